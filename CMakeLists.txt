@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+project(tadpole VERSION 0.1.0 DESCRIPTION "A tensor reduction engine" LANGUAGES CXX)
+
+option(TADPOLE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TADPOLE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(TADPOLE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(TADPOLE_WERROR "Treat compiler warnings as errors" OFF)
+
+include(cmake/Toolchain.cmake)
+add_subdirectory(src)
+
+if(TADPOLE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(TADPOLE_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(TADPOLE_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

@@ -1,0 +1,123 @@
+/* Tadpole's C interface. Any thread may call any function at any time.
+ * A function that returns int32_t gives TADPOLE_OK or an error code, unless it says otherwise. A refused call writes
+ * nothing, and tadpole_last_error() names the cause. */
+#ifndef TADPOLE_H
+#define TADPOLE_H
+
+#include <stdint.h>
+
+#define TADPOLE_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum tadpole_status { TADPOLE_OK, TADPOLE_BAD_ARGUMENT, TADPOLE_DEVICE_ERROR, TADPOLE_OUT_OF_MEMORY, TADPOLE_FAILED };
+
+enum tadpole_family {
+  TADPOLE_INDEX_REDUCE,
+  TADPOLE_REDUCE_SAME,
+  TADPOLE_REDUCE_FLOAT,
+  TADPOLE_REDUCE_BOOL,
+  TADPOLE_REDUCE_LONG,
+  TADPOLE_REDUCE3,
+  TADPOLE_REDUCE3_ALL_PAIRS,
+  TADPOLE_SUMMARY_STATS
+};
+
+/* libnd4j's DataType numbers. */
+enum tadpole_type {
+  TADPOLE_BOOL = 1,
+  TADPOLE_FLOAT16 = 3,
+  TADPOLE_FLOAT32 = 5,
+  TADPOLE_FLOAT64 = 6,
+  TADPOLE_INT8 = 7,
+  TADPOLE_INT16 = 8,
+  TADPOLE_INT32 = 9,
+  TADPOLE_INT64 = 10,
+  TADPOLE_UINT8 = 11,
+  TADPOLE_UINT16 = 12,
+  TADPOLE_UINT32 = 13,
+  TADPOLE_UINT64 = 14,
+  TADPOLE_BFLOAT16 = 17
+};
+
+/* Words that hold a shapeInfo of any rank. Rank r takes 2r + 4, and rank 0 takes 6. */
+#define TADPOLE_MAX_SHAPE_INFO 68
+
+typedef struct {
+  void* data;
+  const int64_t* shape_info; /* in host memory */
+} tadpole_tensor;
+
+typedef struct {
+  int32_t device;   /* -1 host, else a CUDA device number */
+  int32_t threads;  /* 0: the library decides */
+  void* stream;     /* cudaStream_t */
+  int32_t skip_nan; /* 0: propagate */
+} tadpole_context;
+
+/* Reduces x along dims into z. context, y and params may be NULL; a NULL context is the host with defaults.
+ * params is a host vector of any numeric type. On a GPU the call returns once the work is on the stream. */
+TADPOLE_API int32_t tadpole_reduce(const tadpole_context* context, int32_t family, int32_t op_num,
+                                   const tadpole_tensor* x, const tadpole_tensor* y, const tadpole_tensor* params,
+                                   const int64_t* dims, int64_t dim_count, const tadpole_tensor* z);
+
+/* Two results from one pass. z is as for tadpole_reduce. companion gets the extreme value for INDEX_REDUCE 0 to 3,
+ * and the mean for SUMMARY_STATS. */
+TADPOLE_API int32_t tadpole_reduce_with_companion(const tadpole_context* context, int32_t family, int32_t op_num,
+                                                  const tadpole_tensor* x, const tadpole_tensor* params,
+                                                  const int64_t* dims, int64_t dim_count, const tadpole_tensor* z,
+                                                  const tadpole_tensor* companion);
+
+/* Takes tadpole_reduce's arguments and says how it would run, in a line that starts with the memory pattern. Reads no
+ * tensor data. Returns NULL on an error. The text lasts until this thread's next call of this function. */
+TADPOLE_API const char* tadpole_explain(const tadpole_context* context, int32_t family, int32_t op_num,
+                                        const tadpole_tensor* x, const tadpole_tensor* y, const tadpole_tensor* params,
+                                        const int64_t* dims, int64_t dim_count, const tadpole_tensor* z);
+
+/* The message of this thread's latest error, or "". It lasts until the thread's next error. */
+TADPOLE_API const char* tadpole_last_error(void);
+
+/* Writes the shapeInfo of a view. Strides count elements; NULL means dense and row-major. */
+TADPOLE_API int32_t tadpole_make_shape_info(int32_t type, int32_t rank, const int64_t* extents, const int64_t* strides,
+                                            int64_t* shape_info);
+
+/* Writes the dense, row-major shapeInfo of an op's output, in the type that the library picks. y_shape_info may be
+ * NULL. Give z_shape_info TADPOLE_MAX_SHAPE_INFO words. */
+TADPOLE_API int32_t tadpole_output_shape_info(int32_t family, int32_t op_num, const int64_t* x_shape_info,
+                                              const int64_t* y_shape_info, const int64_t* dims, int64_t dim_count,
+                                              int32_t keep_dims, int64_t* z_shape_info);
+
+/* Reads a shapeInfo's tadpole_type and its number of elements. Either output may be NULL. */
+TADPOLE_API int32_t tadpole_read_shape_info(const int64_t* shape_info, int32_t* type, int64_t* length);
+
+/* Returns the bytes of one element, or 0 for an unknown type. */
+TADPOLE_API int32_t tadpole_type_size(int32_t type);
+
+/* Returns how many ops a family has, numbered from 0; 0 for an unknown family. */
+TADPOLE_API int32_t tadpole_op_count(int32_t family);
+
+/* An op's name, such as "argmax", or NULL. */
+TADPOLE_API const char* tadpole_op_name(int32_t family, int32_t op_num);
+
+/* The reverse of tadpole_op_name. Pair ops give TADPOLE_REDUCE3. */
+TADPOLE_API int32_t tadpole_find_op(const char* name, int32_t* family, int32_t* op_num);
+
+/* "major.minor.patch" */
+TADPOLE_API const char* tadpole_version(void);
+
+/* Returns how many GPUs can be used: 0 without one, without a driver, or in a build without CUDA. */
+TADPOLE_API int32_t tadpole_device_count(void);
+
+/* The host's instruction set: "avx512", "avx2" or "baseline". NULL on an error. */
+TADPOLE_API const char* tadpole_instruction_set(void);
+
+/* Forces one for the whole process, for tests and benchmarks. */
+TADPOLE_API int32_t tadpole_use_instruction_set(const char* name);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
