@@ -1,0 +1,44 @@
+# tadpole_test_support has the oracle and the helpers; tadpole_tests tests libtadpole.so through its C interface.
+# The name of every test that needs a GPU has "Gpu" in it.
+if(NOT TARGET tadpole::tadpole)
+  return()
+endif()
+find_package(GTest REQUIRED)
+
+add_library(tadpole_test_support STATIC
+  oracle/formulas.cpp
+  oracle/oracle.cpp
+  support/call.cpp
+  support/gpu.cpp
+  support/runner.cpp
+  support/tensor.cpp
+  support/types.cpp
+  ops/cases.cpp
+  ops/data.cpp
+  ops/layouts.cpp)
+target_include_directories(tadpole_test_support PUBLIC .)
+target_link_libraries(tadpole_test_support PUBLIC tadpole::tadpole GTest::gmock)
+target_compile_options(tadpole_test_support PRIVATE -O2)
+
+add_executable(tadpole_tests
+  ops/every_op_test.cpp
+  ops/op_suite.cpp
+  ops/pair_op_test.cpp)
+target_link_libraries(tadpole_tests PRIVATE tadpole_test_support GTest::gtest_main)
+# The time goes into the library and the oracle, so optimising the tests themselves would only slow the build.
+target_compile_options(tadpole_tests PRIVATE -O0)
+
+foreach(shard 0 1)
+  add_test(NAME host_${shard} COMMAND tadpole_tests --gtest_filter=-*Gpu* --gtest_brief=1)
+  # Tests ask for more threads than there may be cores, where spinning ones hold up the rest.
+  set_tests_properties(host_${shard} PROPERTIES
+    ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${shard};OMP_WAIT_POLICY=passive")
+endforeach()
+add_test(NAME gpu COMMAND tadpole_tests --gtest_filter=*Gpu* --gtest_brief=1)
+set_tests_properties(gpu PROPERTIES SKIP_REGULAR_EXPRESSION "No GPU to test on")
+
+foreach(folder api engine)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
