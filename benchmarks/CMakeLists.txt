@@ -1,0 +1,9 @@
+# The native side of `python3 -m benchmarks`, which loads it from beside libtadpole.so.
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+add_library(tadpole_bench MODULE native/calls.cpp native/host_roof.cpp)
+target_link_libraries(tadpole_bench PRIVATE tadpole::tadpole OpenMP::OpenMP_CXX)
+
+if(TADPOLE_CUDA)
+  add_library(tadpole_bench_gpu MODULE native/cub_peer.cu native/gpu_roof.cu native/gpu_timer.cu)
+endif()

@@ -1,0 +1,1 @@
+"""Tadpole's benchmarks. `python3 -m benchmarks --help` lists them."""
