@@ -3,7 +3,9 @@
 if(NOT TARGET tadpole::tadpole)
   return()
 endif()
+enable_language(C)
 find_package(GTest REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_library(tadpole_test_support STATIC
   oracle/formulas.cpp
@@ -21,10 +23,24 @@ target_link_libraries(tadpole_test_support PUBLIC tadpole::tadpole GTest::gmock)
 target_compile_options(tadpole_test_support PRIVATE -O2)
 
 add_executable(tadpole_tests
+  contract/accuracy_test.cpp
+  contract/c_helpers_test.cpp
+  contract/concurrency_test.cpp
+  contract/plain_c.c
+  contract/refusals_test.cpp
+  contract/target.cpp
+  contract/values_test.cpp
+  contract/views_test.cpp
+  ops/bounds_test.cpp
   ops/every_op_test.cpp
   ops/op_suite.cpp
   ops/pair_op_test.cpp)
-target_link_libraries(tadpole_tests PRIVATE tadpole_test_support GTest::gtest_main)
+target_link_libraries(tadpole_tests PRIVATE tadpole_test_support GTest::gtest_main OpenMP::OpenMP_CXX)
+set_source_files_properties(contract/plain_c.c PROPERTIES COMPILE_OPTIONS "-std=c99;-pedantic")
+if(TADPOLE_CUDA)
+  target_sources(tadpole_tests PRIVATE contract/cuda_test.cpp)
+  target_link_libraries(tadpole_tests PRIVATE CUDA::cudart_static)
+endif()
 # The time goes into the library and the oracle, so optimising the tests themselves would only slow the build.
 target_compile_options(tadpole_tests PRIVATE -O0)
 

@@ -33,7 +33,7 @@ std::string firstFault(Cases& cases, const std::vector<Verdict>& verdicts, tadpo
 std::string firstFault(Cases& cases, bool gpu) {
   const std::vector<Verdict> verdicts(cases.calls.begin(), cases.calls.end());
   if (gpu) return firstFault(cases, verdicts, kOnGpu);
-  for (const std::string& name : instructionSets()) {
+  for (const char* name : instructionSets()) {
     const UsingInstructionSet forced(name);
     std::string fault = firstFault(cases, verdicts, kOnHost);
     if (!fault.empty()) return fault.append("\n  instruction set: ").append(name);

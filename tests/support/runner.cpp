@@ -100,25 +100,4 @@ Outcome run(const tadpole_context& context, const Call& call, int shift) {
   return std::move(run(context, std::span(&call, 1), shift).front());
 }
 
-const std::vector<std::string>& instructionSets() {
-  static const std::vector<std::string> names = [] {
-    const UsingInstructionSet restorer("baseline");
-    std::vector<std::string> found;
-    for (const char* name : {"baseline", "avx2", "avx512"}) {
-      if (tadpole_use_instruction_set(name) == TADPOLE_OK) found.emplace_back(name);
-    }
-    return found;
-  }();
-  return names;
-}
-
-UsingInstructionSet::UsingInstructionSet(const std::string& name) {
-  const char* current = tadpole_instruction_set();
-  if (current == nullptr) throw std::runtime_error(tadpole_last_error());
-  previous_ = current;
-  if (tadpole_use_instruction_set(name.c_str()) != TADPOLE_OK) throw std::runtime_error(tadpole_last_error());
-}
-
-UsingInstructionSet::~UsingInstructionSet() { tadpole_use_instruction_set(previous_.c_str()); }
-
 }  // namespace tadpole::test

@@ -1,6 +1,8 @@
 // Runs calls on the host or the GPU and brings their outputs back.
 #pragma once
 
+#include <execution/context.h>
+
 #include <memory>
 
 #include "support/call.h"
@@ -45,19 +47,16 @@ Outcome start(const tadpole_context& context, const Call& call, const Buffers& b
 std::vector<Outcome> run(const tadpole_context& context, std::span<const Call> calls, int shift = 0);
 Outcome run(const tadpole_context& context, const Call& call, int shift = 0);
 
-/// The instruction sets that this processor has.
-const std::vector<std::string>& instructionSets();
-
 /// Forces an instruction set for as long as it lives.
 class UsingInstructionSet {
  public:
-  explicit UsingInstructionSet(const std::string& name);
+  explicit UsingInstructionSet(const std::string& name) { useInstructionSet(name); }
   UsingInstructionSet(const UsingInstructionSet&) = delete;
   UsingInstructionSet& operator=(const UsingInstructionSet&) = delete;
-  ~UsingInstructionSet();
+  ~UsingInstructionSet() { tadpole_use_instruction_set(previous_); }
 
  private:
-  std::string previous_;
+  const char* previous_ = instructionSet();
 };
 
 }  // namespace tadpole::test

@@ -48,6 +48,7 @@ Values Tensor::values() const {
 }
 
 Longs Tensor::shapeInfo() const {
+  if (!rawShapeInfo.empty()) return rawShapeInfo;
   constexpr int64_t kEmptyFlag = 8;
   Longs words{std::ssize(view.extents)};
   for (const int64_t extent : view.extents) words.push_back(extent);

@@ -23,7 +23,8 @@ View rowMajor(const Longs& extents);
 struct Tensor {
   Type type = kFloat32;
   View view;
-  std::vector<std::byte> bytes;
+  std::vector<std::byte> bytes;  ///< If there are none, the data pointer is null.
+  Longs rawShapeInfo;            ///< If set, the library gets these words instead.
 
   Tensor() = default;
   /// A buffer of zeros.

@@ -1,0 +1,26 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: stops at the first error, goes to the top of the checkout, and installs packages.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# Installs those of the named Debian or Ubuntu packages that are missing.
+need() {
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${missing[@]}"
+}
+
+# The CMake preset: "release" has CUDA if nvcc is found, and "host" never has.
+preset=${TADPOLE_PRESET:-release}
+
+# Configures build/$preset. Arguments go to CMake.
+configure() {
+  need g++ cmake ninja-build ccache libhwy-dev libboost-dev libgtest-dev libgmock-dev zlib1g-dev
+  cmake --preset "$preset" "$@"
+}

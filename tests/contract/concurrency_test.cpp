@@ -1,0 +1,124 @@
+// Repeated calls, many callers, the caller's own OpenMP region, and fork.
+#include <execution/device.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <barrier>
+#include <filesystem>
+#include <thread>
+
+#include "contract/target.h"
+
+namespace tadpole::test {
+namespace {
+
+/// A call with buffers of its own, which any one thread may repeat.
+class Job {
+ public:
+  Job(const tadpole_context& context, Call call)
+      : context_(context), call_(std::move(call)), x_(context.device, call_.x), z_(context.device, call_.z) {}
+
+  /// NaN if the call is refused.
+  Real operator()() const {
+    z_.write(call_.z.bytes);
+    if (invoke(context_, call_, {.x = x_.data(), .z = z_.data()}) != TADPOLE_OK) return kNan;
+    if (context_.device != kHost) device::synchronize(context_.device, context_.stream);
+    Tensor z = call_.z;
+    z_.read(z.bytes);
+    return z.at(0);
+  }
+
+ private:
+  tadpole_context context_;
+  Call call_;
+  Memory x_;
+  Memory z_;
+};
+
+Job seriesSum(tadpole_context context, int threads) {
+  static const Call call = callOf("sum", alternatingSeries(), {.output = kFloat64});
+  context.threads = threads;
+  return {context, call};
+}
+
+int64_t threadsInProcess() {
+  const std::filesystem::directory_iterator tasks("/proc/self/task");
+  return std::distance(begin(tasks), end(tasks));
+}
+
+TEST_P(EveryTarget, SumHasTheSameBitsOnEveryRunAndForAnyThreadCount) {
+  const Job job = seriesSum(context(), 0);
+  const Real first = job();
+  constexpr double kSumOfMagnitudes = 12.79;
+  EXPECT_NEAR(first, 0.69314968, 64 * 0x1p-24 * kSumOfMagnitudes);
+  for (int i = 0; i < 100; ++i) ASSERT_EQ(job(), first);
+  for (const int threads : {1, 2, 3, 7, 256}) EXPECT_EQ(seriesSum(context(), threads)(), first) << threads;
+}
+
+TEST_P(EveryBackend, CallersOnSharedAndSeparateStreamsGetTheirOwnAnswers) {
+  constexpr int kCallers = 8;
+  constexpr int64_t kLength = 1 << 20;
+  for (const int streamCount : {1, kCallers}) {
+    std::vector<std::shared_ptr<void>> streams(streamCount);
+    for (auto& stream : streams) {
+      if (context().device != kHost) stream.reset(device::createStream(context().device), device::destroyStream);
+    }
+    std::barrier ready(kCallers);
+    std::vector<std::jthread> callers;
+    for (int k = 1; k <= kCallers; ++k) {
+      tadpole_context own = context();
+      own.stream = streams[k % streamCount].get();
+      callers.emplace_back([&ready, k, job = Job(own, callOf("sum", filled(kFloat32, {kLength}, k)))] {
+        ready.arrive_and_wait();
+        for (int i = 0; i < 20; ++i) EXPECT_EQ(job(), k * kLength);
+      });
+    }
+  }
+}
+
+TEST(HostThreads, StayBoundedUnderManyCallers) {
+  constexpr int kCallers = 128;
+  const Real answer = seriesSum(kOnHost, 1)();
+  const int64_t before = threadsInProcess();
+  std::barrier everyone(kCallers + 1);
+  std::vector<std::jthread> callers;
+  callers.reserve(kCallers);
+  for (int i = 0; i < kCallers; ++i) {
+    callers.emplace_back([&, job = seriesSum(kOnHost, 4)] {
+      everyone.arrive_and_wait();
+      for (int repeat = 0; repeat < 5; ++repeat) EXPECT_EQ(job(), answer);
+      everyone.arrive_and_wait();
+      everyone.arrive_and_wait();  // a caller's helpers would end with it
+    });
+  }
+  everyone.arrive_and_wait();
+  everyone.arrive_and_wait();
+  EXPECT_LT(threadsInProcess() - before - kCallers, kCallers / 2);
+  everyone.arrive_and_wait();
+}
+
+TEST(HostThreads, MayCallFromInsideTheirOwnOpenMpRegion) {
+  const Real answer = seriesSum(kOnHost, 1)();
+  Values results(6);
+#pragma omp parallel for num_threads(3)
+  for (Real& result : results) result = seriesSum(kOnHost, 4)();
+  EXPECT_EQ(results, Values(6, answer));
+}
+
+TEST(HostThreads, AreNotMissedAfterFork) {
+  const Job job = seriesSum(kOnHost, 4);
+  const Real answer = job();
+  const pid_t child = fork();
+  ASSERT_GE(child, 0);
+  if (child == 0) {
+    alarm(60);  // turns a hang into a failure
+    _exit(job() == answer ? 0 : 1);
+  }
+  int status = -1;
+  ASSERT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_EQ(status, 0);
+  EXPECT_EQ(job(), answer);
+}
+
+}  // namespace
+}  // namespace tadpole::test
