@@ -34,7 +34,8 @@ add_executable(tadpole_tests
   ops/bounds_test.cpp
   ops/every_op_test.cpp
   ops/op_suite.cpp
-  ops/pair_op_test.cpp)
+  ops/pair_op_test.cpp
+  oracle/oracle_test.cpp)
 target_link_libraries(tadpole_tests PRIVATE tadpole_test_support GTest::gtest_main OpenMP::OpenMP_CXX)
 set_source_files_properties(contract/plain_c.c PROPERTIES COMPILE_OPTIONS "-std=c99;-pedantic")
 if(TADPOLE_CUDA)

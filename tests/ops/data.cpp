@@ -74,7 +74,7 @@ Source anyScale(const Type& type, Random& random) {
 
 Source sourceOf(const Type& type, Data data, int64_t length, int64_t tadLength, Random& random) {
   const int64_t width = int64_t{8} * type.size;
-  const Source plain = uniform(type, random.pick({1, 1, 4, 100}), random.pick<int64_t>({7, width}), random);
+  Source plain = uniform(type, random.pick({1, 1, 4, 100}), random.pick<int64_t>({7, width}), random);
   const int64_t spacing = std::max<int64_t>(2, tadLength / random.pick({1, 1, 3}));
   // A factor that reaches from the end of the type's range to where squares just leave it.
   const Real inward = twoTo(static_cast<int>(random.pick({0, 3, type.digits, type.maxExponent / 2})));
