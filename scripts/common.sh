@@ -17,10 +17,11 @@ need() {
 }
 
 # The CMake preset: "release" has CUDA if nvcc is found, and "host" never has.
+# shellcheck disable=SC2034
 preset=${TADPOLE_PRESET:-release}
 
-# Configures build/$preset. Arguments go to CMake.
+# Configures the preset that is the first argument. The others go to CMake.
 configure() {
   need g++ cmake ninja-build ccache libhwy-dev libboost-dev libgtest-dev libgmock-dev zlib1g-dev
-  cmake --preset "$preset" "$@"
+  cmake --no-warn-unused-cli --preset "$@"
 }
