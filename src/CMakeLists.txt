@@ -1,0 +1,65 @@
+# tadpole_engine is the engine; libtadpole.so adds the C and C++ front ends to it.
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Boost 1.74 REQUIRED CONFIG)
+# Only Highway's headers: the kernels are compiled once for each instruction set, and picked by the library itself.
+find_path(TADPOLE_HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
+
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+# Results must not depend on where the compiler would fuse. Loops over views read floats as their bits.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-strict-aliasing;-fno-semantic-interposition>")
+
+add_library(tadpole_engine STATIC
+  engine/reduce.cpp
+  engine/validate.cpp
+  helpers/OmpLaunchHelper.cpp
+  helpers/overlap.cpp
+  helpers/plan.cpp
+  helpers/shape.cpp
+  helpers/view.cpp
+  loops/cpu/all_pairs.cpp
+  loops/cpu/dispatch.cpp
+  loops/cpu/run.cpp
+  loops/cpu/schedule.cpp
+  loops/cpu/tile_folder.cpp
+  ops/op_table.cpp)
+target_include_directories(tadpole_engine PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(tadpole_engine PUBLIC Boost::headers PRIVATE OpenMP::OpenMP_CXX)
+set_source_files_properties(api/c_api.cpp PROPERTIES COMPILE_DEFINITIONS TADPOLE_VERSION="${PROJECT_VERSION}")
+
+function(tadpole_add_instruction_set name)
+  add_library(tadpole_${name} OBJECT
+    loops/cpu/simd/instruction_set.cpp
+    loops/cpu/simd/key_kernels.cpp
+    loops/cpu/simd/pair_kernels.cpp
+    loops/cpu/simd/sum_kernels.cpp
+    loops/cpu/simd/transfer.cpp)
+  target_include_directories(tadpole_${name} PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+  target_include_directories(tadpole_${name} SYSTEM PRIVATE ${TADPOLE_HIGHWAY_INCLUDE_DIR})
+  target_compile_definitions(tadpole_${name} PRIVATE TADPOLE_ISA=${name} HWY_COMPILE_ONLY_STATIC)
+  # The two math flags change no value; they let loops with a square root or a choice vectorise.
+  target_compile_options(tadpole_${name} PRIVATE -fno-math-errno -fno-trapping-math ${ARGN}
+    # -O3 would clone and peel each kernel's loops, for three times the build time and no gain.
+    "$<$<NOT:$<CONFIG:Debug>>:-O2;$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=cheap>>")
+  target_sources(tadpole_engine PRIVATE $<TARGET_OBJECTS:tadpole_${name}>)
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  # Highway picks SSSE3 in silence unless it is also given AES and CLMUL, which no kernel uses.
+  tadpole_add_instruction_set(avx512 -march=x86-64-v4 -maes -mpclmul -mprefer-vector-width=512)
+  tadpole_add_instruction_set(avx2 -march=x86-64-v3 -maes -mpclmul)
+  tadpole_add_instruction_set(baseline -mssse3)
+else()
+  tadpole_add_instruction_set(baseline)
+endif()
+
+target_sources(tadpole_engine PRIVATE loops/cuda/absent.cpp)
+
+add_library(tadpole SHARED api/c_api.cpp)
+add_library(tadpole::tadpole ALIAS tadpole)
+target_include_directories(tadpole PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(tadpole PUBLIC cxx_std_20)
+target_link_libraries(tadpole PUBLIC Boost::headers PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,tadpole_engine>)
+target_link_options(tadpole PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:-Bsymbolic-functions LINKER:--no-undefined)
+set_target_properties(tadpole PROPERTIES LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)

@@ -5,14 +5,20 @@
 #include <system/common.h>
 
 #include <cstddef>
+#include <new>
 #include <stdexcept>
 
 namespace tadpole {
 
-/// No GPU, or a failed CUDA call. Running out of GPU memory is std::bad_alloc, as on the host.
+/// No GPU, or a failed CUDA call.
 class SD_LIB_EXPORT DeviceError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+};
+
+class SD_LIB_EXPORT OutOfDeviceMemory : public std::bad_alloc {
+ public:
+  const char* what() const noexcept override { return "out of GPU memory"; }
 };
 
 namespace device {

@@ -19,6 +19,15 @@
 /// A small function that host loops and CUDA kernels both inline.
 #define TADPOLE_INLINE SD_HOST_DEVICE SD_INLINE
 
+/// Unrolls a loop of constant length, so that the arrays it indexes can live in registers.
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define TADPOLE_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define TADPOLE_UNROLL
+#else
+#define TADPOLE_UNROLL _Pragma("GCC unroll 64")
+#endif
+
 #define SD_MAX_RANK 32
 /// As the only entry of a dimension list: the whole array.
 #define SD_MAX_DIMENSION 2147483647
@@ -40,6 +49,9 @@ TADPOLE_INLINE To bitCast(const From& from) {
 }
 
 /// For a >= 0 and b > 0.
-TADPOLE_INLINE constexpr LongType ceilDiv(LongType a, LongType b) { return a / b + (a % b != 0 ? 1 : 0); }
+TADPOLE_INLINE constexpr LongType ceilDiv(LongType a, LongType b) {
+  return a <= b ? (a != 0 ? 1 : 0) : (a - 1) / b + 1;  // Small calls are spared the division.
+}
+TADPOLE_INLINE constexpr LongType roundUp(LongType a, LongType multiple) { return ceilDiv(a, multiple) * multiple; }
 
 }  // namespace tadpole

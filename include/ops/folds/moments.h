@@ -1,0 +1,187 @@
+// Mean and variance: two passes over each piece, then the pairwise update of Chan, Golub and LeVeque (1979).
+#pragma once
+
+#include <ops/folds/totals.h>
+
+namespace tadpole::folds {
+
+/// A mean of floats, for which a double has digits to spare.
+struct PlainMean {
+  double mean;
+
+  TADPOLE_INLINE static PlainMean of(double pivot, double offset) { return {isFinite(pivot) ? pivot + offset : pivot}; }
+  TADPOLE_INLINE double value() const { return mean; }
+  TADPOLE_INLINE double halfwayTo(const PlainMean& other) const { return (other.mean - mean) / 2; }
+  TADPOLE_INLINE void move(double step) { mean += step; }
+  template <class Visitor>
+  TADPOLE_INLINE void fields(Visitor visit) {
+    visit(mean);
+  }
+};
+
+/// A mean of 64-bit elements: the nearest value of their type and the rest, so that a large common offset costs none
+/// of the digits in which two means differ.
+template <class Pivot>
+struct PivotMean {
+  Pivot pivot;
+  double offset;
+
+  TADPOLE_INLINE static PivotMean of(Pivot pivot, double offset) { return {pivot, isFinite(toReal(pivot)) ? offset : 0}; }
+  TADPOLE_INLINE double value() const { return toReal(pivot) + offset; }
+  /// Half, because the whole distance may overflow.
+  TADPOLE_INLINE double halfwayTo(const PivotMean& other) const {
+    if constexpr (std::is_integral_v<Pivot>) {
+      return (difference(other.pivot, pivot) + (other.offset - offset)) / 2;
+    } else {
+      return (other.pivot / 2 - pivot / 2) + (other.offset - offset) / 2;
+    }
+  }
+  TADPOLE_INLINE void move(double step) {
+    const Pivot next = advance(pivot, offset + step);
+    offset = (step - difference(next, pivot)) + offset;
+    pivot = next;
+  }
+  template <class Visitor>
+  TADPOLE_INLINE void fields(Visitor visit) {
+    visit(pivot);
+    visit(offset);
+  }
+};
+
+template <class Pivot>
+struct Spread {
+  using Real = RealOf<Pivot>;
+  using Mean = std::conditional_t<sizeof(Pivot) == 4, PlainMean, PivotMean<Pivot>>;
+
+  double count;
+  Mean mean;
+  Total<Real> squares;  ///< Of the distances from the mean.
+
+  TADPOLE_INLINE static Spread identity() { return {0, Mean::of(0, 0), Total<Real>::zero()}; }
+
+  /// A summary is [a pivot's bits, the sum of the distances from it, that of their squares, their level], or for 8-bit
+  /// integers [the exact sum, the exact sum of squares].
+  template <class Summary>
+  TADPOLE_INLINE static Spread from(const Summary& summary, const Place& place) {
+    const double count = place.length;
+    const double share = 1 / count;
+    if constexpr (Summary::kSize == 2) {
+      const double sum = summary[0];
+      const double pivot = static_cast<int>(sum * share + 128.5) - 128;
+      return {count, Mean::of(pivot, (sum - pivot * count) * share), Total<Real>::of((summary[1] * count - sum * sum) * share)};
+    } else {
+      const double offset = summary[1] * share;
+      const double squares = summary[2] - summary[1] * offset;
+      return {count, Mean::of(as<Pivot>(summary[0]), offset * unitPower(summary[3])),
+              Total<Real>::of(squares < 0 ? 0 : squares, 2 * summary[3])};
+    }
+  }
+
+  TADPOLE_INLINE void merge(const Spread& other, const Settings& /*settings*/) {
+    // Moving the mean of the larger side keeps the step, and its rounding, small.
+    const bool swapped = other.count > count;
+    const Mean lesser = pick(swapped, mean, other.mean);
+    mean = pick(swapped, other.mean, mean);
+    const double share = minOf(count, other.count) / maxOf(count + other.count, 1.0);
+    const double half = share == 0 ? 0 : mean.halfwayTo(lesser);
+    squares.add(other.squares);
+    squares.add(Total<Real>::ofSquare(half, 4 * share * maxOf(count, other.count)));
+    count += other.count;
+    const double plainSum = mean.value() + lesser.value();
+    mean.move(half * (2 * share));
+    if constexpr (std::is_floating_point_v<Pivot>) {
+      mean = pick(isFinite(mean.value()), mean, Mean::of(plainSum, 0));  // An infinite mean stays one.
+    }
+  }
+
+  template <class Visitor>
+  TADPOLE_INLINE void fields(Visitor visit) {
+    visit(count);
+    mean.fields(visit);
+    squares.fields(visit);
+  }
+
+  template <class Emit>
+  TADPOLE_INLINE static void finish(const Settings& settings, const Target& target, Emit emit) {
+    const double length = settings.length;
+    if (target.companion) return emit([&](const Spread& spread) { return length == 0 ? kNan : spread.mean.value(); });
+    if (length <= 1) return emit([&](const Spread&) { return length == 0 ? kNan : 0; });
+    const double divisor = length - settings.parameter;
+    if (target.finish == Finish::Root) return emit([&](const Spread& spread) { return spread.squares.root(divisor); });
+    emit([&](const Spread& spread) { return spread.squares.value(divisor); });
+  }
+
+ private:
+  /// Field by field, which vectorises where a choice between structs does not.
+  TADPOLE_INLINE static Mean pick(bool condition, const Mean& yes, const Mean& no) {
+    if constexpr (std::is_same_v<Mean, PlainMean>) {
+      return {select(condition, yes.mean, no.mean)};
+    } else {
+      return {select(condition, yes.pivot, no.pivot), select(condition, yes.offset, no.offset)};
+    }
+  }
+};
+
+/// For floats and 64-bit integers. The pivot is the value nearest to the piece's mean, so no element is nearer, and
+/// the correction for its error cancels at most one bit.
+template <class T>
+struct Moments : FoldBase {
+  using Element = T;
+  using Real = RealOf<T>;
+  using Lane = std::conditional_t<std::is_integral_v<T>, T, Real>;
+  using Partial = Spread<Lane>;
+
+  template <class Piece>
+  TADPOLE_INLINE static auto summarize(const Piece& piece, const Settings& /*settings*/) {
+    const Real share = 1 / static_cast<Real>(piece.length());
+    const auto meanFrom = [&](auto start, auto shrink) {
+      const auto sum = sumOf<Real>(piece, [&](auto total, auto x, auto) { return total + difference(shrink(x), decltype(x)(start)); });
+      return advance(start, sum * decltype(sum)(share));
+    };
+    const auto around = [&](auto pivot, auto shrink, auto grow) {
+      return piece.template reduce<2>(Plus{}, Real(0), [&](auto& sums, auto x, auto) {
+        const auto distance = grow(difference(shrink(x), decltype(x)(pivot)));
+        sums[0] = sums[0] + distance;
+        sums[1] = mulAdd(distance, distance, sums[1]);
+      });
+    };
+    const auto first = piece.first();
+    auto pivot = meanFrom(first, Unscaled{});
+    auto sums = around(pivot, Unscaled{}, Unscaled{});
+    using R = typename decltype(sums)::Item;
+    R level(0);
+    if constexpr (!std::is_integral_v<T>) {
+      // Next to a pivot of ordinary size, a distance is zero or has a safe square.
+      const auto isConstant = sums[1] == R(0) && R(0x1p-20F) < absOf(pivot);
+      const auto redo = isUnsafe(sums[1]) && !isConstant;
+      if (__builtin_expect(anyLane(redo), 0)) {
+        level = select(redo, levelOf(sums[1]), R(0));
+        const Rescaling<R> rescaling(level);
+        if (anyLane(R(0) < level)) {
+          pivot = meanFrom(rescaling.shrink(select(isFinite(first), first, R(0))), rescaling.shrink);
+        }
+        sums = around(pivot, rescaling.shrink, rescaling.grow);
+        pivot = pivot * unitPower(maxOf(level, R(0)));
+      }
+    }
+    return arrayOf(as<Real>(pivot), sums[0], sums[1], level);
+  }
+};
+
+/// For 8-bit integers, whose sums are exact.
+template <class T>
+struct ByteMoments : FoldBase {
+  using Element = T;
+  using Lane = int32_t;
+  using Partial = Spread<double>;
+
+  template <class Piece>
+  TADPOLE_INLINE static auto summarize(const Piece& piece, const Settings& /*settings*/) {
+    return piece.template reduce<2>(Plus{}, Lane(0), [](auto& sums, auto x, auto) {
+      sums[0] = sums[0] + x;
+      sums[1] = mulAdd(x, x, sums[1]);
+    });
+  }
+};
+
+}  // namespace tadpole::folds

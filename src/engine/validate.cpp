@@ -1,0 +1,171 @@
+#include <engine/validate.h>
+#include <helpers/overlap.h>
+#include <helpers/refuse.h>
+
+#include <functional>
+#include <numeric>
+#include <optional>
+
+namespace tadpole {
+
+namespace {
+
+/// The companion is an op's output in its own right: the matching extremum, or the mean.
+OpDefinition companionOf(const OpDefinition& op) {
+  if (op.fold != Fold::ArgExtremum && op.fold != Fold::Moments) {
+    refuse(op.name, " has no companion result; expected one of the four arg ops, variance or stddev");
+  }
+  OpDefinition companion = op;
+  if (op.fold == Fold::ArgExtremum) companion.output = op.magnitude ? Output::Wide : Output::Same;
+  return companion;
+}
+
+SD_INLINE void checkOutputType(const OpDefinition& op, DataType xType, const View& z, LongType length) {
+  const bool isWide = z.type == sd::INT64 || z.type == sd::UINT64;
+  const auto require = [&](bool holds, const char* expected) {
+    if (!holds) refuse(z.name, " has the type ", z.type, "; expected ", expected, " for ", op.name, " of ", xType);
+  };
+  if (op.output == Output::Index) {
+    require(z.type == sd::INT64 || z.type == sd::INT32, "int64 or int32");
+    if (z.type == sd::INT32 && length - 1 > INT32_MAX) {
+      refuse(z.name, " has the type int32; expected int64 for indices into TADs of ", length, " elements");
+    }
+  } else if (op.output == Output::Count) {
+    require(isWide, "int64 or uint64");
+  } else if (op.output == Output::Bool) {
+    require(z.type == sd::BOOL, "bool");
+  } else if (op.output == Output::Real || isFloating(xType)) {
+    require(isFloating(z.type), "a float type");
+  } else {
+    require(isWide || z.type == xType, "x's type, int64 or uint64");
+  }
+}
+
+SD_INLINE void checkParameters(const OpDefinition& op, std::span<const Number> parameters) {
+  if (op.takes == Takes::Power && parameters.empty()) refuse("params is missing; expected [p] for ", op.name);
+  if (op.takes != Takes::Condition) return;
+  if (parameters.size() < 3) {
+    refuse("params has ", parameters.size(), " values; expected [compare, eps, mode] for ", op.name);
+  }
+  const double mode = parameters[2].real;
+  if (!(mode >= 0 && mode <= static_cast<int>(Match::NotFinite)) || mode != static_cast<int>(mode)) {
+    refuse("params has the match mode ", mode, "; expected a whole number from 0 to 15");
+  }
+}
+
+/// The inputs of a request, checked against each other and split into the plan's axes.
+struct Inputs {
+  View x;
+  std::optional<View> y;
+
+  SD_INLINE Inputs(Plan& plan, const Request& request) : x("x", request.x.shapeInfo) {
+    const OpDefinition& op = request.op;
+    if (!op.isPair()) {
+      if (request.y.shapeInfo != nullptr || request.allPairs) refuse("y is given, but ", op.name, " takes one operand");
+      splitAxes(plan, x, request.dims);
+      return;
+    }
+    if (request.y.shapeInfo == nullptr) refuse("y is missing; ", op.name, " takes two operands");
+    y.emplace("y", request.y.shapeInfo);
+    if (y->type != x.type) refuse("y has the type ", y->type, "; expected x's type, ", x.type);
+    (request.allPairs ? splitAllPairs : splitPair)(plan, x, *y, request.dims);
+  }
+};
+
+LongType tadCount(const View& view, std::span<const LongType> dims) {
+  const std::vector<LongType> extents = extentsOf(view, ~axesOf(view, dims));
+  return std::accumulate(extents.begin(), extents.end(), LongType{1}, std::multiplies());
+}
+
+SD_INLINE void checkPointer(const Context& context, const View& view, const void* data) {
+  view.checkData(data);
+  if (context.device != kHost && view.length != 0) gpu::checkReachable(context.device, view.name, data);
+}
+
+SD_INLINE void checkOutputData(const Context& context, const Request& request, const Inputs& inputs, const View& output, const void* data) {
+  checkPointer(context, output, data);
+  checkApart(output, data, inputs.x, request.x.data);
+  if (inputs.y) checkApart(output, data, *inputs.y, request.y.data);
+}
+
+SD_INLINE Source sourceOf(const View& view, const void* data) {
+  const auto* bytes = static_cast<const char*>(data);
+  return bytes == nullptr ? Source{} : Source{bytes, bytes + view.firstByte, bytes + view.endByte};
+}
+
+}  // namespace
+
+void checkContext(const Context& context) {
+  if (context.threads < 0) refuse("threads is ", context.threads, "; expected 0 (the library decides) or more");
+  if (context.device < kHost) refuse("device is ", context.device, "; expected -1 (the host) or a CUDA device number");
+  if (context.device != kHost) gpu::checkDevice(context.device);
+}
+
+void prepare(Job& job, const Context& context, const Request& request, bool withData) {
+  const OpDefinition& op = request.op;
+  Plan& plan = job.plan;
+  const Inputs inputs(plan, request);
+  const View& x = inputs.x;
+  checkParameters(op, request.parameters);
+  if (op.fold == Fold::ArgExtremum && plan.length == 0) {
+    refuse("x has the shape ", x.shape(), ", so its TADs are empty; ", op.name, " needs at least one element");
+  }
+
+  const View z("z", request.z.shapeInfo);
+  checkOutputType(op, x.type, z, plan.length);
+  if (request.allPairs) {
+    attachMatrix(plan, z, tadCount(x, request.dims), tadCount(*inputs.y, request.dims));
+  } else {
+    attachOutput(plan, z, &Offsets::out);
+  }
+  checkDistinctElements(z);
+  if (withData) {
+    checkPointer(context, x, request.x.data);
+    if (inputs.y) checkPointer(context, *inputs.y, request.y.data);
+    checkOutputData(context, request, inputs, z, request.z.data);
+  }
+  job.z = {static_cast<char*>(request.z.data), {op.finish, false, z.type}};
+
+  job.companion = {};
+  if (request.companion.shapeInfo != nullptr) {
+    const View companion("companion", request.companion.shapeInfo);
+    checkOutputType(companionOf(op), x.type, companion, plan.length);
+    attachOutput(plan, companion, &Offsets::companion);
+    checkDistinctElements(companion);
+    if (withData) {
+      checkOutputData(context, request, inputs, companion, request.companion.data);
+      checkApart(companion, request.companion.data, z, request.z.data);
+    }
+    job.companion = {static_cast<char*>(request.companion.data), {op.finish, true, companion.type}};
+  }
+
+  job.x = sourceOf(x, request.x.data);
+  job.y = inputs.y ? sourceOf(*inputs.y, request.y.data) : job.x;
+  if (plan.swapped) std::swap(job.x, job.y);
+  job.elementBytes = x.elementBytes;
+  job.recipe.op = op;
+  job.recipe.settings = folds::settingsFor(op, x.type, plan.length, context.skipNan, request.parameters.data(), request.parameters.size());
+  if (plan.outputs != 0) simplify(plan, op.output == Output::Index);
+}
+
+DataType outputType(const OpDefinition& op, DataType xType) {
+  if (sizeOf(xType) == 0) refuse("x has the type ", static_cast<int>(xType), "; expected one of the 13 numeric types");
+  if (op.output == Output::Index || op.output == Output::Count) return sd::INT64;
+  if (op.output == Output::Bool) return sd::BOOL;
+  if (op.output == Output::Same || isFloating(xType)) return xType;
+  if (op.output == Output::Real) return sd::DOUBLE;
+  return isUnsignedInteger(xType) ? sd::UINT64 : sd::INT64;
+}
+
+DataType companionType(const OpDefinition& op, DataType xType) { return outputType(companionOf(op), xType); }
+
+std::vector<LongType> outputShape(const Request& request, bool keepDims) {
+  Plan plan;
+  const Inputs inputs(plan, request);
+  if (request.allPairs) return {tadCount(inputs.x, request.dims), tadCount(*inputs.y, request.dims)};
+  const View& whole = plan.swapped ? *inputs.y : inputs.x;
+  const bool isShapeless = shape::rank((plan.swapped ? request.y : request.x).shapeInfo) == 0;
+  return extentsOf(whole, ~axesOf(whole, request.dims), keepDims && !isShapeless);
+}
+
+}  // namespace tadpole

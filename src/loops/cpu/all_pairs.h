@@ -1,0 +1,14 @@
+// The host loop for all pairs: each tile of y is transposed once, and meets many rows of x while it is in the cache.
+#pragma once
+
+#include <loops/cpu/kernels.h>
+#include <loops/job.h>
+
+namespace tadpole::cpu {
+
+/// Whether the plan has enough TADs on both sides to fill a register tile.
+bool suitsAllPairs(const Job& job);
+
+void runAllPairs(Job& job, const InstructionSet& isa, const Kernels& kernels, int maxThreads);
+
+}  // namespace tadpole::cpu

@@ -1,0 +1,106 @@
+// What each instruction set provides to the host driver. The driver is compiled once and knows no fold; the kernels
+// are compiled for each fold and instruction set, and see only unit strides.
+#pragma once
+
+#include <ops/recipe.h>
+
+#include <cstddef>
+
+namespace tadpole::cpu {
+
+/// The most outputs that are worked on together.
+inline constexpr int kTileLanes = 1024;
+inline constexpr int kWidestVectorBytes = 64;
+/// Bytes between the fields of a tile. The slack takes a last whole vector, and staggers the fields in the cache.
+inline constexpr ptrdiff_t kFieldPitch = kTileLanes * 8 + 2 * kWidestVectorBytes;
+inline constexpr int kMostSummaryFields = 5;
+inline constexpr int kMostPartialFields = 9;
+
+/// Four accumulators take this many vectors in chains of 32, which is what the error bound allows.
+inline constexpr int kVectorsInRowPiece = 128;
+/// Positions and counts in a column piece must fit an 8-bit lane.
+inline constexpr int kLongestColumnPiece = 120;
+/// The all-pairs kernel has one chain for each pair.
+inline constexpr int kLongestPairPiece = 48;
+/// Its block: TADs of x, by TADs of y across the lanes.
+inline constexpr int kPairRows = 16;
+inline constexpr int kPairLanes = kTileLanes / kPairRows;
+
+/// Partials or summaries, stored field by field so that loops over them vectorise.
+struct Tile {
+  char* fields;
+  ptrdiff_t pitch;
+};
+
+struct Strip {
+  const char* data;
+  ptrdiff_t step;     ///< Bytes between rows.
+  ptrdiff_t advance;  ///< For the column kernel, bytes between lanes: 0 repeats one vector across the strip.
+  ptrdiff_t ahead;    ///< How far ahead of each load to prefetch.
+};
+
+/// `lanes` pieces of `length` elements each.
+struct Block {
+  Strip x;
+  Strip y;
+  int lanes;
+  int length;
+  int firstLane;  ///< Where the summaries go.
+  bool oneTad;    ///< All pieces belong to one TAD, so one that cannot win need not find its position.
+};
+
+using Summarize = void (*)(const Block& block, const folds::Settings& settings, char* summaries);
+/// Merges summaries into partials, or with `replace` starts the partials from them.
+using Absorb = void (*)(const char* summaries, Tile partials, int lanes, const folds::Place& place,
+                        const folds::Settings& settings, bool replace);
+
+struct Pattern {
+  Summarize summarize;
+  Absorb absorb;
+};
+
+struct Kernels {
+  /// Each piece is one row. The vector that ends at a row's end is read, so shorter rows need padding before them.
+  Pattern rows;
+  /// Each piece is one column, and there is at least a vector of them.
+  Pattern columns;
+  /// kPairRows rows of x against `lanes` columns of y; summaries are [kPairRows][kPairLanes]. Pair folds only.
+  Pattern pairs;
+  void (*clear)(Tile partials, int lanes);
+  /// Merges lanes of `from`, starting at `firstLane` and with their indices moved by `shift`, into the first of `into`.
+  void (*merge)(Tile into, Tile from, int firstLane, int lanes, LongType shift, const folds::Settings& settings);
+  /// How many partials later pieces cannot change. Null if that never happens.
+  int (*countSettled)(Tile partials, int lanes);
+  void (*finish)(Tile partials, int firstLane, int lanes, const folds::Settings& settings, const folds::Target& target, char* z,
+                 LongType stride);
+
+  int vectorLanes;
+  int laneBytes;
+  int elementBytes;
+  int longestRow;
+  int partialFields;
+  DataType convertsTo;  ///< DOUBLE or INT64 if x must be converted to it first, else INHERIT.
+};
+
+/// A two-dimensional copy into rows of unit stride. Strides count elements.
+struct Gather {
+  char* to;
+  ptrdiff_t pitch;  ///< Bytes between the rows of `to`, each with room for whole vectors.
+  const char* from;
+  LongType rowStride;
+  LongType stride;
+  int rows;
+  int length;
+  const char* end;  ///< No byte from here on is read.
+};
+
+struct InstructionSet {
+  const Kernels& (*kernelsFor)(const folds::Recipe& recipe);
+  void (*gather)(const Gather& gather, int elementBytes);
+  /// For a gather of unit stride.
+  void (*convert)(const Gather& gather, DataType from, DataType to);
+};
+
+const InstructionSet& activeInstructionSet();
+
+}  // namespace tadpole::cpu

@@ -1,0 +1,173 @@
+#include <helpers/OmpLaunchHelper.h>
+#include <loops/cpu/schedule.h>
+
+#include <cstdlib>
+#include <sstream>
+
+namespace tadpole::cpu {
+
+namespace {
+
+LongType knob(const char* name, LongType value) { const char* s = std::getenv(name); return s ? std::atoll(s) : value; }
+
+/// Shorter rows are faster transposed than with a step across the lanes for each.
+const LongType kShortestRow = knob("K_SHORT", 32);
+/// Rows that a column piece reads side by side; each is a stream for the prefetcher to follow.
+const LongType kColumnPiece = knob("K_COL", 32);
+/// A row piece whose partner must be transposed, so that a staged tile still has a vector of rows.
+constexpr LongType kTransposedRowPiece = 256;
+/// An axis with fewer steps than this wastes too much of a vector, and of a call, to be the lanes.
+constexpr LongType kFewLanes = 16;
+/// Pieces of a long row in one step.
+constexpr LongType kPiecesInStep = 32;
+/// Dense columns that are narrower than this are interleaved up to it.
+const LongType kInterleavedLanes = knob("K_INTER", 256);
+
+constexpr LongType kChunkBytes = LongType{128} << 10;
+constexpr LongType kMostTasks = 256;
+/// Input bytes for each byte of saved partials, which are merged by fewer threads than made them.
+constexpr LongType kInputPerSaved = 128;
+
+LongType distanceOf(const Axis& axis) { return axis.stride.x == 0 ? folds::kHighest<LongType> : std::abs(axis.stride.x); }
+
+/// The size of equal blocks of at most `most` that cover an extent, in whole `multiple`s.
+LongType evenBlock(LongType extent, LongType most, LongType multiple) {
+  return extent <= most ? extent : std::min(most, roundUp(ceilDiv(extent, ceilDiv(extent, most)), multiple));
+}
+
+struct LaneAxis {
+  const Axis* axis;
+  int index;
+  bool isKept;
+};
+
+/// The innermost axis that is long enough, or failing that the longest. Pieces run along the first reduced one.
+LaneAxis laneAxisOf(const Plan& plan) {
+  LaneAxis best{plan.kept.begin(), 0, true};
+  const auto consider = [&](const Axis& axis, int index, bool isKept) {
+    const bool bothLong = axis.extent >= kFewLanes && best.axis->extent >= kFewLanes;
+    if (bothLong ? distanceOf(axis) < distanceOf(*best.axis) : axis.extent > best.axis->extent) best = {&axis, index, isKept};
+  };
+  for (int i = 1; i < plan.kept.count; ++i) consider(plan.kept[i], i, true);
+  for (int i = 1; i < plan.reduced.count; ++i) consider(plan.reduced[i], i, false);
+  return best;
+}
+
+bool tryInterleaved(Schedule& schedule, const Plan& plan) {
+  const Axis& columns = plan.kept[0];
+  const Axis& rows = plan.reduced[0];
+  if (columns.extent == 1 || columns.extent > kInterleavedLanes / 2 || columns.stride.x == 0) return false;
+  if (rows.stride.x != columns.stride.x * columns.extent || rows.stride.y != columns.stride.y * columns.extent) return false;
+  // Merging the copies costs about as much as a few more rows for each.
+  const LongType copies = std::min(kInterleavedLanes / columns.extent, rows.extent / kColumnPiece);
+  if (copies < 2) return false;
+  schedule.byRows = false;
+  schedule.lanes = Lanes::Interleaved;
+  schedule.laneStride = columns.stride;
+  schedule.pieceStride = rows.stride * copies;
+  schedule.pieceLength = static_cast<int>(kColumnPiece);
+  schedule.copies = static_cast<int>(copies);
+  schedule.copyWeight = rows.stride.out;
+  schedule.kept.first = {0, columns.extent};
+  schedule.reduced.first = {0, copies * kColumnPiece};
+  return true;
+}
+
+SD_INLINE void chooseLanes(Schedule& schedule, const Job& job, const Kernels& kernels) {
+  const Plan& plan = job.plan;
+  if (tryInterleaved(schedule, plan)) return;
+  const Axis& along = plan.reduced[0];
+  const LaneAxis lane = laneAxisOf(plan);
+  const bool fewLanes = lane.axis->extent < kFewLanes;
+  const bool isInnermost = distanceOf(along) <= distanceOf(*lane.axis);
+  const bool isLong = along.extent >= std::max<LongType>(kShortestRow, kernels.vectorLanes);
+  schedule.byRows = fewLanes ? isInnermost || isLong || lane.axis->extent < kernels.vectorLanes / 4 : isInnermost && isLong;
+  schedule.pieceStride = along.stride;
+
+  const bool transposesY = std::abs(along.stride.y) > 1 && lane.axis->stride.y == 1 && !fewLanes;
+  const LongType longest = schedule.byRows ? (transposesY ? kTransposedRowPiece : kernels.longestRow)
+                           : isInnermost   ? kLongestColumnPiece
+                                           : kColumnPiece;
+  const LongType piece = std::min<LongType>(longest, kernels.longestRow);
+  if (schedule.byRows && !transposesY && along.extent > piece * std::min<LongType>(lane.axis->extent, 4)) {
+    schedule.lanes = Lanes::Pieces;
+    schedule.laneStride = along.stride * piece;
+    schedule.pieceLength = static_cast<int>(piece);
+    schedule.copies = static_cast<int>(std::min(kPiecesInStep, along.extent / piece));
+    schedule.copyWeight = schedule.laneStride.out;
+    schedule.reduced.first = {0, schedule.copies * piece};
+    return;
+  }
+  schedule.laneStride = lane.axis->stride;
+  schedule.pieceLength = static_cast<int>(evenBlock(along.extent, piece, schedule.byRows ? kernels.vectorLanes : 1));
+  schedule.reduced.first = {0, std::max(schedule.pieceLength, 1)};
+  LongType mostLanes = kTileLanes;
+  if (schedule.byRows && !fewLanes) {
+    mostLanes = std::clamp(kChunkBytes / (along.extent * kernels.laneBytes), kFewLanes, mostLanes);
+  }
+  const Blocked lanes{lane.index, evenBlock(lane.axis->extent, mostLanes, schedule.byRows ? 1 : kernels.vectorLanes)};
+  schedule.lanes = lane.isKept ? Lanes::Outputs : Lanes::OuterRows;
+  (lane.isKept ? schedule.kept.first : schedule.reduced.second) = lanes;
+  schedule.copies = lane.isKept ? 1 : static_cast<int>(lanes.size);
+  schedule.copyWeight = lane.axis->stride.out;
+}
+
+bool meetsIndicesInOrder(const Schedule& schedule, const Plan& plan) {
+  if (schedule.lanes == Lanes::Interleaved) return false;
+  if (plan.reduced[0].stride.out == 0) return true;  // No index is wanted.
+  if (!std::ranges::is_sorted(plan.reduced, {}, [](const Axis& axis) { return axis.stride.out; })) return false;
+  return schedule.lanes != Lanes::OuterRows || (schedule.reduced.second.axis == 1 && schedule.pieceLength == plan.reduced[0].extent);
+}
+
+void cutUp(Schedule& schedule, const Job& job, const Kernels& kernels, int maxThreads) {
+  const Plan& plan = job.plan;
+  const LongType tasks = std::min(schedule.bytes / kChunkBytes, kMostTasks);
+  if (schedule.tiles < tasks) {
+    const LongType savedBytes = plan.outputs * kernels.partialFields * 8;
+    const LongType affordable = schedule.bytes / kInputPerSaved / savedBytes;
+    schedule.chunks = std::max<LongType>(std::min({ceilDiv(tasks, schedule.tiles), schedule.steps, affordable}), 1);
+  }
+  schedule.threads = sd::OmpLaunchHelper::betterThreads(schedule.bytes, maxThreads);
+  // Lanes of their own outputs are independent, so their number is free to follow the threads.
+  const LongType narrowest = schedule.byRows ? 1 : std::max<LongType>(kernels.vectorLanes, kFewLanes);
+  const auto isUneven = [&] {
+    const LongType count = schedule.tiles * schedule.chunks;
+    return count < LongType{8} * schedule.threads && count % schedule.threads != 0;
+  };
+  while (schedule.lanes == Lanes::Outputs && schedule.kept.first.size >= 2 * narrowest && isUneven()) {
+    schedule.kept.first.size = roundUp(ceilDiv(schedule.kept.first.size, 2), narrowest);
+    schedule.tiles = schedule.kept.stepsIn(plan.kept);
+  }
+}
+
+}  // namespace
+
+Schedule scheduleFor(const Job& job, const Kernels& kernels, int maxThreads) {
+  const Plan& plan = job.plan;
+  Schedule schedule;
+  chooseLanes(schedule, job, kernels);
+  schedule.tiles = schedule.kept.stepsIn(plan.kept);
+  schedule.steps = schedule.reduced.stepsIn(plan.reduced);
+  schedule.stopsEarly = kernels.countSettled != nullptr && !job.recipe.settings.last && meetsIndicesInOrder(schedule, plan);
+
+  constexpr LongType kCountless = LongType{1} << 50;
+  const int bytesEach = kernels.laneBytes * (job.recipe.op.isPair() ? 2 : 1);
+  schedule.bytes = std::min(plan.outputs * plan.length, kCountless) * bytesEach + std::min(plan.outputs, kCountless) * 8;
+  schedule.chunks = 1;
+  schedule.threads = 1;
+  if (schedule.bytes >= 2 * kChunkBytes) cutUp(schedule, job, kernels, maxThreads);
+  return schedule;
+}
+
+std::string toString(const Schedule& schedule) {
+  constexpr const char* kLaneNames[] = {"outputs", "pieces", "outer rows", "interleaved rows"};
+  const bool transposes = !schedule.byRows && schedule.laneStride.x != 1 && schedule.pieceStride.x == 1;
+  const bool gathers = (schedule.byRows ? schedule.pieceStride : schedule.laneStride).x != 1;
+  std::ostringstream text;
+  text << (transposes ? "short-rows" : gathers ? "strided" : schedule.byRows ? "rows" : "columns") << " in pieces of "
+       << schedule.pieceLength << ", lanes are " << kLaneNames[static_cast<int>(schedule.lanes)] << ", "
+       << schedule.tiles << " tiles in " << schedule.chunks << " chunks";
+  return text.str();
+}
+
+}  // namespace tadpole::cpu

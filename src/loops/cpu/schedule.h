@@ -1,0 +1,40 @@
+// Fits a plan to the host kernels: which axis the pieces run along, which the lanes of a tile, and how work is cut up.
+#pragma once
+
+#include <loops/cpu/kernels.h>
+#include <loops/cpu/walk.h>
+#include <loops/job.h>
+
+namespace tadpole::cpu {
+
+/// What the lanes of a tile stand for. In all but the first they share outputs, and are merged at the end.
+enum class Lanes {
+  Outputs,      ///< Steps along a kept axis.
+  Pieces,       ///< Consecutive pieces of one long row.
+  OuterRows,    ///< Steps along a second reduced axis.
+  Interleaved,  ///< Several rows of a few dense columns, side by side.
+};
+
+struct Schedule {
+  bool byRows;  ///< Else by columns.
+  Lanes lanes;
+  Offsets laneStride;
+  Offsets pieceStride;
+  int pieceLength;
+  int copies;            ///< Lanes that share one output.
+  LongType copyWeight;   ///< The index from one of those to the next.
+  Blocking kept;         ///< `first` is a tile's outputs.
+  Blocking reduced;      ///< `first` is what one step covers of the innermost axis.
+  LongType tiles;
+  LongType steps;        ///< In each tile.
+  LongType chunks;       ///< That a tile's steps are cut into. Like all that affects rounding, it ignores `threads`.
+  LongType bytes;        ///< A measure of the work.
+  int threads;
+  bool stopsEarly;       ///< Steps meet indices in order, so a settled partial is final.
+};
+
+Schedule scheduleFor(const Job& job, const Kernels& kernels, int maxThreads);
+
+std::string toString(const Schedule& schedule);
+
+}  // namespace tadpole::cpu

@@ -1,0 +1,15 @@
+// The one symbol through which the rest of the library reaches an instruction set.
+#include <loops/cpu/simd/table.h>
+
+namespace tadpole::cpu::TADPOLE_ISA {
+
+namespace {
+const Kernels& kernelsFor(const folds::Recipe& recipe) {
+  if (recipe.op.fold <= Fold::Find) return keyKernels(recipe);
+  return recipe.op.isPair() ? pairKernels(recipe) : sumKernels(recipe);
+}
+}  // namespace
+
+extern constinit const InstructionSet kInstructionSet{kernelsFor, gather, convert};
+
+}  // namespace tadpole::cpu::TADPOLE_ISA

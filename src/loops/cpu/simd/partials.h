@@ -1,0 +1,109 @@
+// Loops over a tile of partials. They are plain scalar code, shared with CUDA, which the compiler vectorises.
+#pragma once
+
+#include <loops/cpu/kernels.h>
+#include <loops/cpu/simd/transfer.h>
+
+#ifdef __clang__
+#define TADPOLE_INDEPENDENT
+#else
+/// No iteration touches another's lanes.
+#define TADPOLE_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
+namespace tadpole::cpu::TADPOLE_ISA {
+
+template <class Partial>
+SD_INLINE Partial loadPartial(Tile tile, ptrdiff_t lane) {
+  Partial partial;
+  partial.fields([&]<class T>(T& field) {
+    field = reinterpret_cast<const T*>(tile.fields)[lane];
+    tile.fields += tile.pitch;
+  });
+  return partial;
+}
+
+template <class Partial>
+SD_INLINE void storePartial(Tile tile, ptrdiff_t lane, Partial partial) {
+  partial.fields([&]<class T>(T& field) {
+    reinterpret_cast<T*>(tile.fields)[lane] = field;
+    tile.fields += tile.pitch;
+  });
+}
+
+template <class Partial, class Summary>
+[[gnu::flatten]] void absorb(const char* summaries, Tile partials, int lanes, const folds::Place& givenPlace,
+                             const folds::Settings& givenSettings, bool replace) {
+  const folds::Place place = givenPlace;
+  const folds::Settings settings = givenSettings;
+  const auto partialOf = [&](ptrdiff_t lane) {
+    Summary summary;
+    TADPOLE_UNROLL
+    for (int i = 0; i < Summary::kSize; ++i) {
+      summary[i] = reinterpret_cast<const typename Summary::Item*>(summaries + i * kFieldPitch)[lane];
+    }
+    return Partial::from(summary, place);
+  };
+  if (replace) {
+    TADPOLE_INDEPENDENT
+    for (ptrdiff_t lane = 0; lane < lanes; ++lane) storePartial(partials, lane, partialOf(lane));
+    return;
+  }
+  TADPOLE_INDEPENDENT
+  for (ptrdiff_t lane = 0; lane < lanes; ++lane) {
+    auto partial = loadPartial<Partial>(partials, lane);
+    partial.merge(partialOf(lane), settings);
+    storePartial(partials, lane, partial);
+  }
+}
+
+template <class Partial>
+[[gnu::flatten]] void clear(Tile partials, int lanes) {
+  TADPOLE_INDEPENDENT
+  for (ptrdiff_t lane = 0; lane < lanes; ++lane) storePartial(partials, lane, Partial::identity());
+}
+
+template <class Partial>
+[[gnu::flatten]] void merge(Tile into, Tile from, int firstLane, int lanes, [[maybe_unused]] LongType shift,
+                            const folds::Settings& givenSettings) {
+  const folds::Settings settings = givenSettings;
+  TADPOLE_INDEPENDENT
+  for (ptrdiff_t lane = 0; lane < lanes; ++lane) {
+    auto partial = loadPartial<Partial>(into, lane);
+    auto other = loadPartial<Partial>(from, firstLane + lane);
+    if constexpr (folds::Indexed<Partial>) other.shift(shift);
+    partial.merge(other, settings);
+    storePartial(into, lane, partial);
+  }
+}
+
+template <class Partial>
+[[gnu::flatten]] int countSettled(Tile partials, int lanes) {
+  int count = 0;
+  for (ptrdiff_t lane = 0; lane < lanes; ++lane) count += loadPartial<Partial>(partials, lane).index >= 0 ? 1 : 0;
+  return count;
+}
+
+template <class Partial>
+[[gnu::flatten]] void finish(Tile partials, int firstLane, int lanes, const folds::Settings& givenSettings,
+                             const folds::Target& target, char* z, LongType stride) {
+  const folds::Settings settings = givenSettings;
+  Partial::finish(settings, target, [&](auto valueOf) {
+    using Value = decltype(valueOf(Partial{}));
+    // Small enough to stay in the nearest cache, and for a stack frame that needs no probing.
+    constexpr int kBatch = 256;
+    alignas(kWidestVectorBytes) Value values[kBatch];
+    const int bytes = sizeOf(target.type);
+    const bool isDirect = bytes == sizeof(Value) && (stride == 1 || lanes == 1);
+    for (int start = 0; start < lanes; start += kBatch) {
+      const int count = folds::minOf(kBatch, lanes - start);
+      char* to = z + start * stride * bytes;
+      Value* results = isDirect ? reinterpret_cast<Value*>(to) : values;
+      TADPOLE_INDEPENDENT
+      for (ptrdiff_t lane = 0; lane < count; ++lane) results[lane] = valueOf(loadPartial<Partial>(partials, firstLane + start + lane));
+      if (!isDirect) store(values, count, target.type, to, stride);
+    }
+  });
+}
+
+}  // namespace tadpole::cpu::TADPOLE_ISA

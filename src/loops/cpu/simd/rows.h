@@ -1,0 +1,140 @@
+// The row pattern: vectors run along a TAD, and each piece ends in one step across the lanes.
+#pragma once
+
+#include <loops/cpu/simd/run.h>
+
+namespace tadpole::cpu::TADPOLE_ISA {
+
+/// Lanes are assigned by position in the row, so alignment changes no bit. A ragged end is the vector that ends with
+/// the row, less the lanes that were already seen.
+template <class F>
+class RowPiece {
+  using Lane = typename F::Lane;
+  using V = Vector<Lane>;
+  /// Holds both a key and a position.
+  using Ranked = SignedOfSize<sizeof(Lane) == 8 ? 8 : 4>;
+  static constexpr int kWidth = Run<F>::kWidth;
+  static constexpr ptrdiff_t kElementBytes = Run<F>::kElementBytes;
+
+ public:
+  /// `floor` is the greatest key so far of the same TAD.
+  SD_INLINE RowPiece(const char* x, const char* y, const Block& block, Lane& floor)
+      : run_{x, y, kWidth * kElementBytes, kWidth * kElementBytes, block.x.ahead, block.y.ahead},
+        length_(block.length),
+        whole_(static_cast<unsigned>(block.length) / kWidth),
+        ragged_(static_cast<unsigned>(block.length) % kWidth),
+        floor_(floor) {}
+
+  SD_INLINE int length() const { return length_; }
+  SD_INLINE Lane first() const {
+    SignedOfSize<kElementBytes> bits;
+    __builtin_memcpy(&bits, run_.x, sizeof(bits));
+    return folds::toLane<Lane, typename F::Element>(bits);
+  }
+
+  template <int N, class Combine, class Sum, class Step>
+  SD_INLINE Array<Sum, N> reduce(Combine combine, Sum identity, Step step) const {
+    auto sums = run_.template accumulate<N>(whole_, combine, identity, step);
+    if (ragged_ != 0) {
+      auto stepped = sums;
+      step(stepped, last(run_.x), last(F::kPair ? run_.y : run_.x));
+      TADPOLE_UNROLL
+      for (int i = 0; i < N; ++i) sums[i] = select(seen(), sums[i], stepped[i]);
+    }
+    Array<Sum, N> results;
+    TADPOLE_UNROLL
+    for (int i = 0; i < N; ++i) results[i] = across(combine, sums[i]);
+    return results;
+  }
+
+  template <class Test>
+  SD_INLINE int count(Test test) const {
+    int total = ragged_ != 0 ? (test(last(run_.x)) && !seen()).count() : 0;
+    _Pragma("GCC unroll 4") for (int i = 0; i < whole_; ++i) total += test(run_.at(i)).count();
+    return total;
+  }
+
+  template <class Test>
+  SD_INLINE int find(Test test, bool backwards) const {
+    const uint64_t end = ragged_ != 0 ? test(last(run_.x)).bits() >> (kWidth - ragged_) : 0;
+    const auto lowest = [](int vector, uint64_t bits) { return vector * kWidth + __builtin_ctzll(bits); };
+    const auto highest = [](int vector, uint64_t bits) { return vector * kWidth + 63 - __builtin_clzll(bits); };
+    if (backwards) {
+      if (end != 0) return highest(whole_, end);
+      for (int i = whole_ - 1; i >= 0; --i) {
+        if (const auto hits = test(run_.at(i)); anyLane(hits)) return highest(i, hits.bits());
+      }
+      return -1;
+    }
+    _Pragma("GCC unroll 2") for (int i = 0; i < whole_; ++i) {
+      if (const auto hits = test(run_.at(i)); anyLane(hits)) return lowest(i, hits.bits());
+    }
+    return end != 0 ? lowest(whole_, end) : -1;
+  }
+
+  /// Keeps only the greatest key of each group of vectors, then looks again at the group that holds the winner.
+  /// No branch depends on where that is.
+  template <class Key>
+  SD_INLINE Array<Ranked, 2> top(Key key) const {
+    constexpr int kGroup = 4;
+    V groups[kVectorsInRowPiece / kGroup + 1];
+    const int wholeGroups = whole_ / kGroup;
+    V greatest(folds::kLowest<Lane>);
+    for (int i = 0; i < wholeGroups; ++i) {
+      const auto keyAt = [&](int vector) { return key(run_.at(i * kGroup + vector)); };
+      groups[i] = maxOf(maxOf(keyAt(0), keyAt(1)), maxOf(keyAt(2), keyAt(3)));
+      greatest = maxOf(greatest, groups[i]);
+    }
+    for (int i = wholeGroups * kGroup; i < whole_; ++i) greatest = maxOf(greatest, key(run_.at(i)));
+    const V end = key(last(run_.x));
+    if (ragged_ != 0) greatest = maxOf(greatest, whole_ != 0 ? end : select(seen(), greatest, end));
+
+    const Lane best = across(folds::Greater{}, greatest);
+    if (best < floor_) return {{best, 0}};
+    floor_ = best;
+    const V wanted(best);
+    if (length_ <= kWidth) return {{best, __builtin_ctzll((end == wanted).bits() >> (kWidth - length_))}};
+    int group = wholeGroups;
+    for (int i = wholeGroups - 1; i >= 0; --i) group = anyLane(groups[i] == wanted) ? i : group;
+    int position = 0;
+    TADPOLE_UNROLL
+    for (int i = kGroup - 1; i >= 0; --i) {
+      const int start = folds::minOf((group * kGroup + i) * kWidth, length_ - kWidth);
+      const uint64_t hits = (key(Run<F>::read(run_.x + start * kElementBytes)) == wanted).bits();
+      const int found = start + __builtin_ctzll(hits | uint64_t{1} << 63);
+      position += (found - position) & -static_cast<int>(hits != 0);
+    }
+    return {{best, position}};
+  }
+
+ private:
+  SD_INLINE V last(const char* row) const { return Run<F>::read(row + (length_ - kWidth) * kElementBytes); }
+  SD_INLINE auto seen() const { return V::Test::firstLanes(kWidth - ragged_); }
+
+  Run<F> run_;
+  int length_;
+  int whole_;
+  int ragged_;
+  Lane& floor_;
+};
+
+template <class F>
+using RowSummary = decltype(F::summarize(std::declval<RowPiece<F>>(), folds::Settings{}));
+
+template <class F>
+[[gnu::flatten]] void summarizeRows(const Block& given, const folds::Settings& givenSettings, char* summaries) {
+  // Copies, which the stores below cannot alias.
+  const Block block = given;
+  const folds::Settings settings = givenSettings;
+  using Summary = RowSummary<F>;
+  auto floor = folds::kLowest<typename F::Lane>;
+  for (int lane = 0; lane < block.lanes; ++lane) {
+    if (!block.oneTad) floor = folds::kLowest<typename F::Lane>;
+    const RowPiece<F> piece(block.x.data + lane * block.x.step, block.y.data + lane * block.y.step, block, floor);
+    const Summary summary = F::summarize(piece, settings);
+    TADPOLE_UNROLL
+    for (int i = 0; i < Summary::kSize; ++i) summaryField<typename Summary::Item>(summaries, i)[block.firstLane + lane] = summary[i];
+  }
+}
+
+}  // namespace tadpole::cpu::TADPOLE_ISA

@@ -1,0 +1,52 @@
+// Builds the row of kernels for each fold. The folds are compiled in groups, so that the build runs in parallel.
+#pragma once
+
+#include <loops/cpu/simd/columns.h>
+#include <loops/cpu/simd/pairs.h>
+#include <loops/cpu/simd/partials.h>
+#include <loops/cpu/simd/rows.h>
+
+namespace tadpole::cpu::TADPOLE_ISA {
+
+template <class F>
+consteval Kernels makeKernels(DataType convertsTo) {
+  using Partial = typename F::Partial;
+  // Every field but a key takes eight bytes, and a key comes last.
+  constexpr int kFields = (sizeof(Partial) + 7) / 8;
+  static_assert(kFields <= kMostPartialFields && ColumnSummary<F>::kSize <= kMostSummaryFields);
+  Kernels kernels{.rows = {summarizeRows<F>, absorb<Partial, RowSummary<F>>},
+                  .columns = {summarizeColumns<F>, absorb<Partial, ColumnSummary<F>>},
+                  .pairs = {},
+                  .clear = clear<Partial>,
+                  .merge = merge<Partial>,
+                  .countSettled = nullptr,
+                  .finish = finish<Partial>,
+                  .vectorLanes = Run<F>::kWidth,
+                  .laneBytes = sizeof(typename F::Lane),
+                  .elementBytes = Run<F>::kElementBytes,
+                  .longestRow = kVectorsInRowPiece * Run<F>::kWidth,
+                  .partialFields = kFields,
+                  .convertsTo = convertsTo};
+  if (kernels.longestRow > F::kLongestPiece) kernels.longestRow = F::kLongestPiece;
+  if constexpr (F::kPair) kernels.pairs = {summarizePairs<F>, kernels.columns.absorb};
+  if constexpr (folds::Settles<Partial>) kernels.countSettled = countSettled<Partial>;
+  return kernels;
+}
+
+template <class F>
+inline constexpr Kernels kKernels = makeKernels<F>(sd::INHERIT);
+template <class F>
+inline constexpr Kernels kKernels<folds::Converting<F>> = makeKernels<F>(kDataType<typename F::Element>);
+
+template <Fold kFirst, Fold kLast>
+SD_INLINE const Kernels& kernelsAmong(const folds::Recipe& recipe) {
+  const Kernels* kernels = nullptr;
+  folds::visitFolds<kFirst, kLast, 1>(recipe, [&]<class F>(std::type_identity<F>) { kernels = &kKernels<F>; });
+  return *kernels;
+}
+
+const Kernels& keyKernels(const folds::Recipe& recipe);
+const Kernels& sumKernels(const folds::Recipe& recipe);
+const Kernels& pairKernels(const folds::Recipe& recipe);
+
+}  // namespace tadpole::cpu::TADPOLE_ISA

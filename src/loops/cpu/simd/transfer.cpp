@@ -1,0 +1,217 @@
+#include <loops/cpu/simd/transfer.h>
+#include <loops/cpu/simd/vector.h>
+
+namespace tadpole::cpu::TADPOLE_ISA {
+
+namespace {
+
+template <class T>
+using Tag = hn::ScalableTag<T>;
+
+/// A gather of unsigned elements of one width.
+template <class T>
+class Gatherer {
+  using V = hn::Vec<Tag<T>>;
+  static constexpr int kWidth = kLanes<T>;
+  /// Shuffles work within blocks of 16 bytes.
+  static constexpr int kBlock = 16 / sizeof(T);
+
+ public:
+  explicit Gatherer(const Gather& gather)
+      : to_(reinterpret_cast<T*>(gather.to)),
+        from_(reinterpret_cast<const T*>(gather.from)),
+        end_(reinterpret_cast<const T*>(gather.end)),
+        pitch_(gather.pitch / static_cast<ptrdiff_t>(sizeof(T))),
+        rowStride_(gather.rowStride),
+        stride_(gather.stride),
+        rows_(gather.rows),
+        length_(gather.length) {}
+
+  void run() const {
+    if (rowStride_ == 1 && rows_ > 1 && length_ >= kWidth && stride_ != 0 && stride_ != 1) return transpose();
+    for (int row = 0; row < rows_; ++row) copyRow(to_ + row * pitch_, from_ + row * rowStride_);
+  }
+
+ private:
+  /// Calls `whole(start)` for vectors that cover the length, the last one overlapping, and `single(i)` for the elements
+  /// of any vector whose loads, which go up to `reach` past its last element, would leave the operand.
+  template <class Whole, class Single>
+  void cover(const T* from, ptrdiff_t reach, Whole whole, Single single) const {
+    for (int next = 0; next < length_; next += kWidth) {
+      const int start = folds::minOf(next, length_ - kWidth);
+      if (start >= 0 && reach < end_ - (from + (stride_ > 0 ? start + kWidth - 1 : start) * stride_)) {
+        whole(start);
+      } else {
+        for (int i = next; i < folds::minOf(next + kWidth, length_); ++i) single(i);
+      }
+    }
+  }
+
+  /// Splits groups of kWays neighbours into rows, and keeps the first `rows` of them.
+  template <int kWays, class Single>
+  void deinterleave(T* to, const T* from, int rows, Single single) const {
+    const auto whole = [&](int start) {
+      prefetch(from + start * kWays, kWays * kVectorBytes);
+      V v[4];
+      if constexpr (kWays == 2) hn::LoadInterleaved2(Tag<T>(), from + start * 2, v[0], v[1]);
+      if constexpr (kWays == 3) hn::LoadInterleaved3(Tag<T>(), from + start * 3, v[0], v[1], v[2]);
+      if constexpr (kWays == 4) hn::LoadInterleaved4(Tag<T>(), from + start * 4, v[0], v[1], v[2], v[3]);
+      TADPOLE_UNROLL
+      for (int row = 0; row < kWays; ++row) {
+        if (row < rows) hn::StoreU(v[row], Tag<T>(), to + row * pitch_ + start);
+      }
+    };
+    cover(from, kWays - 1, whole, single);
+  }
+
+  template <class Single>
+  bool tryDeinterleave(T* to, const T* from, int rows, Single single) const {
+    if (stride_ < 2 || stride_ > 4 || rows > stride_) return false;
+    if (stride_ == 2) deinterleave<2>(to, from, rows, single);
+    if (stride_ == 3) deinterleave<3>(to, from, rows, single);
+    if (stride_ == 4) deinterleave<4>(to, from, rows, single);
+    return true;
+  }
+
+  static void prefetch(const T* from, ptrdiff_t bytes) {
+    constexpr ptrdiff_t kAhead = 4096;
+    for (ptrdiff_t line = 0; line < bytes; line += 64) prefetchAhead(from, kAhead + line);
+  }
+
+  static V reversed(V v) {
+    if constexpr (sizeof(T) == 1) {
+      const hn::Repartition<uint16_t, Tag<T>> pairs;
+      const auto swapped = hn::Reverse(pairs, hn::BitCast(pairs, v));
+      return hn::BitCast(Tag<T>(), hn::Or(hn::ShiftLeft<8>(swapped), hn::ShiftRight<8>(swapped)));
+    } else {
+      return hn::Reverse(Tag<T>(), v);
+    }
+  }
+
+  void copyRow(T* to, const T* from) const {
+    const auto single = [&](int i) { to[i] = from[i * stride_]; };
+    const auto put = [&](int start, V v) { hn::StoreU(v, Tag<T>(), to + start); };
+    if (stride_ == 0) {
+      for (int start = 0; start < length_; start += kWidth) put(start, hn::Set(Tag<T>(), *from));
+    } else if (stride_ == 1) {
+      cover(from, 0, [&](int start) { put(start, hn::LoadU(Tag<T>(), from + start)); }, single);
+    } else if (stride_ == -1) {
+      cover(from, 0, [&](int start) { put(start, reversed(hn::LoadU(Tag<T>(), from - start - (kWidth - 1)))); }, single);
+    } else if (!tryDeinterleave(to, from, 1, single)) {
+      _Pragma("GCC unroll 4") for (int i = 0; i < length_; ++i) single(i);
+    }
+  }
+
+  /// A vector of 16-byte blocks that lie `step` elements apart.
+  template <class D>
+  static hn::Vec<D> loadBlocks(D tag, const T* from, ptrdiff_t step) {
+    constexpr int kBlocks = hn::MaxLanes(D()) / kBlock;
+    if constexpr (kBlocks == 1) {
+      return hn::LoadU(tag, from);
+    } else {
+      const hn::Half<D> half;
+      return hn::Combine(tag, loadBlocks(half, from + kBlocks / 2 * step, step), loadBlocks(half, from, step));
+    }
+  }
+
+  /// Transposes within each block: kBlock vectors in log2(kBlock) rounds of a perfect shuffle.
+  static void shuffle(V (&v)[kBlock]) {
+    TADPOLE_UNROLL
+    for (int round = 1; round < kBlock; round *= 2) {
+      V next[kBlock];
+      TADPOLE_UNROLL
+      for (int i = 0; i < kBlock / 2; ++i) {
+        next[2 * i] = hn::InterleaveLower(Tag<T>(), v[i], v[i + kBlock / 2]);
+        next[2 * i + 1] = hn::InterleaveUpper(Tag<T>(), v[i], v[i + kBlock / 2]);
+      }
+      TADPOLE_UNROLL
+      for (int i = 0; i < kBlock; ++i) v[i] = next[i];
+    }
+  }
+
+  /// The source is contiguous across the rows of the tile.
+  void transpose() const {
+    const auto single = [&](int i) {
+      for (int row = 0; row < rows_; ++row) to_[row * pitch_ + i] = from_[row + i * stride_];
+    };
+    if (tryDeinterleave(to_, from_, rows_, single)) return;
+    const bool isDense = stride_ > 0 && stride_ <= 2 * rows_;
+    const auto whole = [&](int start) {
+      const T* from = from_ + start * stride_;
+      if (isDense) prefetch(from, kWidth * stride_ * static_cast<ptrdiff_t>(sizeof(T)));
+      for (int next = 0; next < rows_; next += kBlock) {
+        const int row = folds::maxOf(folds::minOf(next, rows_ - kBlock), 0);
+        V v[kBlock];
+        TADPOLE_UNROLL
+        for (int i = 0; i < kBlock; ++i) v[i] = loadBlocks(Tag<T>(), from + row + i * stride_, kBlock * stride_);
+        shuffle(v);
+        TADPOLE_UNROLL
+        for (int i = 0; i < kBlock; ++i) {
+          if (i < rows_) hn::StoreU(v[i], Tag<T>(), to_ + (row + i) * pitch_ + start);
+        }
+      }
+    };
+    cover(from_, folds::maxOf(rows_, kBlock) - 1, whole, single);
+  }
+
+  T* to_;
+  const T* from_;
+  const T* end_;
+  ptrdiff_t pitch_;
+  ptrdiff_t rowStride_;
+  ptrdiff_t stride_;
+  int rows_;
+  int length_;
+};
+
+template <class To, class From>
+void convertRows(const Gather& given) {
+  const Gather gather = given;
+  for (int row = 0; row < gather.rows; ++row) {
+    auto* __restrict to = reinterpret_cast<To*>(gather.to + row * gather.pitch);
+    const auto* __restrict from = reinterpret_cast<const SignedOfSize<sizeof(From)>*>(gather.from) + row * gather.rowStride;
+    for (int i = 0; i < gather.length; ++i) to[i] = folds::toLane<To, From>(from[i]);
+  }
+}
+
+template <class Value>
+void storeAs(const Value* __restrict values, int count, DataType type, char* z, LongType stride) {
+  folds::visitStoredType<Value>(type, [&]<class Z>(std::type_identity<Z>) {
+    Z* __restrict to = reinterpret_cast<Z*>(z);
+    if (stride == 1) {
+      for (int i = 0; i < count; ++i) to[i] = folds::narrow<Z>(values[i]);
+    } else {
+      for (int i = 0; i < count; ++i) to[i * stride] = folds::narrow<Z>(values[i]);
+    }
+  });
+}
+
+}  // namespace
+
+[[gnu::flatten]] void gather(const Gather& gather, int elementBytes) {
+  switch (elementBytes) {
+    case 1: return Gatherer<uint8_t>(gather).run();
+    case 2: return Gatherer<uint16_t>(gather).run();
+    case 4: return Gatherer<uint32_t>(gather).run();
+    default: return Gatherer<uint64_t>(gather).run();
+  }
+}
+
+[[gnu::flatten]] void convert(const Gather& gather, DataType from, DataType to) {
+  visitType(from, [&]<class From>(std::type_identity<From>) {
+    if constexpr (std::is_integral_v<From>) {
+      if (to == sd::INT64) return convertRows<int64_t, From>(gather);
+    }
+    convertRows<double, From>(gather);
+  });
+}
+
+[[gnu::flatten]] void store(const double* values, int count, DataType type, char* z, LongType stride) {
+  storeAs(values, count, type, z, stride);
+}
+
+[[gnu::flatten]] void store(const int64_t* values, int count, DataType type, char* z, LongType stride) {
+  storeAs(values, count, type, z, stride);
+}
+
+}  // namespace tadpole::cpu::TADPOLE_ISA
