@@ -6,11 +6,11 @@ from argparse import Namespace
 from dataclasses import dataclass
 
 from .problem import PAIR_OPS, TYPES, Geometry, Shape, storage_type
+from .table import Row
 
 # Ops that cost so little that memory should be their only limit. The others bring in every remaining fold.
 CHEAP_OPS = ("sum", "mean", "max", "min", "amax", "argmax", "argmin", "argamax", "count_nonzero", "dot", "variance")
 OTHER_OPS = ("asum", "prod", "norm2", "norm_p", "entropy", "logsumexp", "is_inf", *sorted(PAIR_OPS - {"dot"}))
-DENSE_LAYOUTS = ("c", "f", "misaligned")
 
 # How often each choice is drawn, by the option that narrows it.
 WEIGHTS = {
@@ -20,6 +20,11 @@ WEIGHTS = {
     "layouts": {"c": 5, "f": 2, "misaligned": 2, "step2": 1, "crop1": 1},
     "data": {"random": 3, "sorted": 1, "constant": 1, "nan": 1},
 }
+
+
+def is_dense_and_cheap(row: Row) -> bool:
+    """Whether a row of the sweep's table is held to its limits."""
+    return row["op"] in CHEAP_OPS and row["layout"] in ("c", "f", "misaligned")
 
 
 @dataclass(frozen=True, order=True)

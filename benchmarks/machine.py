@@ -133,7 +133,7 @@ class Gpu(Machine):
         self.helpers = ctypes.CDLL(str(library.build / "libtadpole_bench_gpu.so"))
         self.helpers.bench_error_text.restype = c_char_p
         # Everything runs on one stream, and the default one cannot be captured.
-        self._stream = torch.cuda.Stream()
+        self._stream = torch.cuda.Stream()  # type: ignore[no-untyped-call]
         torch.cuda.set_stream(self._stream)
         self.stream = c_void_p(self._stream.cuda_stream)
         self.context = Context(torch.cuda.current_device(), 0, self.stream, 0)

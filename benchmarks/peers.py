@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy
 import torch
+from torch.utils.dlpack import from_dlpack
 
 from . import cub
 from .contestant import Contestant
@@ -68,7 +69,7 @@ def _cupy(machine: Machine, problem: Problem) -> list[Contestant]:
     operands = [apply_view(cupy.from_dlpack(dense), problem.geometry.view) for dense in problem.dense]
 
     def to_torch(result: Any) -> torch.Tensor:
-        return torch.from_dlpack(cupy.asarray(result))
+        return from_dlpack(cupy.asarray(result))
 
     return [_contestant(spelling, operands, to_torch) for spelling in array_spellings(cupy, problem.geometry)]
 
@@ -85,7 +86,7 @@ def _jax(machine: Machine, problem: Problem) -> list[Contestant]:
     compiled = jax.jit(lambda *dense: spelling(*(apply_view(operand, view) for operand in dense)))
     machine.settle()
     call = functools.partial(compiled, *(xp.from_dlpack(dense) for dense in problem.dense))
-    return [Contestant(call, lambda: torch.from_dlpack(call().block_until_ready()), jax.block_until_ready)]
+    return [Contestant(call, lambda: from_dlpack(call().block_until_ready()), jax.block_until_ready)]
 
 
 PEERS: dict[str, Callable[[Machine, Problem], list[Contestant]]] = {

@@ -125,6 +125,6 @@ def _fill_ascending(buffer: torch.Tensor, dtype: str) -> None:
     top = 1 if buffer.is_floating_point() else 2 if dtype == "bool" else min(torch.iinfo(buffer.dtype).max, 1 << 12)
     step = top / (1 << buffer.numel().bit_length()) if buffer.is_floating_point() else top / (buffer.numel() + 1)
     start = 1
-    for piece in buffer.split(1 << 24):
+    for piece in torch.split(buffer, 1 << 24):
         piece.copy_(torch.arange(start, start + piece.numel(), dtype=torch.float64, device=buffer.device) * step)
         start += piece.numel()

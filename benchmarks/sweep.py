@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import torch
 
-from .cases import CHEAP_OPS, DENSE_LAYOUTS, Case, sample
+from .cases import CHEAP_OPS, Case, is_dense_and_cheap, sample
 from .library import Reduction
 from .machine import Machine
 from .problem import Problem, fill, storage_type
@@ -77,7 +77,7 @@ def run_sweep(machine: Machine, options: Namespace) -> list[Row]:
         cases += [Case(case.type, "random", case.op, "last", "c", 1 << 16) for case in cases if case.op in CHEAP_OPS]
     rows = _run(machine, "sweep", cases, options.megabytes or (128 if on_host else 256), options)
 
-    judged = [row for row in rows if not row["failed"] and row["op"] in CHEAP_OPS and row["layout"] in DENSE_LAYOUTS]
+    judged = [row for row in rows if not row["failed"] and is_dense_and_cheap(row)]
     best: dict[tuple[str, str], float] = defaultdict(float)
     for row in judged:
         best[row["op"], row["type"]] = max(best[row["op"], row["type"]], row["GBps"])
