@@ -47,6 +47,10 @@ SD_LIB_EXPORT DataType companionType(const OpDefinition& op, DataType xType);
 /// `keepDims` leaves reduced axes in with extent 1; all-pairs ignores it.
 SD_LIB_EXPORT std::vector<LongType> outputShape(const Request& request, bool keepDims);
 
+/// The same without allocating. Returns the part of `storage` that it used.
+SD_LIB_EXPORT std::span<const LongType> outputShape(const Request& request, bool keepDims,
+                                                    std::span<LongType, SD_MAX_RANK> storage);
+
 /// How `reduce` would run the request, as one line of text that starts with the memory pattern. Reads no data.
 SD_LIB_EXPORT std::string explain(const Context& context, const Request& request);
 

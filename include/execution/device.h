@@ -42,6 +42,8 @@ SD_LIB_EXPORT void copy(int device, void* to, const void* from, size_t bytes, vo
 SD_LIB_EXPORT void* createStream(int device);
 SD_LIB_EXPORT void destroyStream(void* stream) noexcept;
 SD_LIB_EXPORT void synchronize(int device, void* stream = nullptr);
+/// Waits for every stream of the device.
+SD_LIB_EXPORT void synchronizeAll(int device);
 
 }  // namespace device
 }  // namespace tadpole

@@ -5,6 +5,7 @@
 #include <array/DataType.h>
 #include <system/common.h>
 
+#include <array>
 #include <span>
 #include <string>
 #include <vector>
@@ -72,6 +73,13 @@ SD_LIB_EXPORT std::vector<LongType> makeShapeInfo(sd::DataType type, std::span<c
 /// The descriptor of a dense array in order 'c' or 'f'.
 SD_LIB_EXPORT std::vector<LongType> makeDenseShapeInfo(sd::DataType type, std::span<const LongType> extents,
                                                        char order = 'c');
+
+/// The same two without allocating. They write `shapeInfoLength(rank)` words.
+using ShapeInfoWords = std::array<LongType, kMaxShapeInfoLength>;
+SD_LIB_EXPORT void writeShapeInfo(ShapeInfoWords& to, sd::DataType type, std::span<const LongType> extents,
+                                  std::span<const LongType> strides, char order = 'c');
+SD_LIB_EXPORT void writeDenseShapeInfo(ShapeInfoWords& to, sd::DataType type, std::span<const LongType> extents,
+                                       char order = 'c');
 
 /// A list as messages show it, such as "[2, 3]".
 SD_LIB_EXPORT std::string toString(std::span<const LongType> values);

@@ -2,8 +2,7 @@
 #include <helpers/overlap.h>
 #include <helpers/refuse.h>
 
-#include <functional>
-#include <numeric>
+#include <array>
 #include <optional>
 
 namespace tadpole {
@@ -73,8 +72,10 @@ struct Inputs {
 };
 
 LongType tadCount(const View& view, std::span<const LongType> dims) {
-  const std::vector<LongType> extents = extentsOf(view, ~axesOf(view, dims));
-  return std::accumulate(extents.begin(), extents.end(), LongType{1}, std::multiplies());
+  const AxisSet reduced = axesOf(view, dims);
+  LongType count = 1;
+  for (int axis = 0; axis < view.rank; ++axis) count *= (reduced >> axis & 1) != 0 ? 1 : view.extents[axis];
+  return count;
 }
 
 SD_INLINE void checkPointer(const Context& context, const View& view, const void* data) {
@@ -82,7 +83,8 @@ SD_INLINE void checkPointer(const Context& context, const View& view, const void
   if (context.device != kHost && view.length != 0) gpu::checkReachable(context.device, view.name, data);
 }
 
-SD_INLINE void checkOutputData(const Context& context, const Request& request, const Inputs& inputs, const View& output, const void* data) {
+SD_INLINE void checkOutputData(const Context& context, const Request& request, const Inputs& inputs, const View& output,
+                               const void* data) {
   checkPointer(context, output, data);
   checkApart(output, data, inputs.x, request.x.data);
   if (inputs.y) checkApart(output, data, *inputs.y, request.y.data);
@@ -144,7 +146,8 @@ void prepare(Job& job, const Context& context, const Request& request, bool with
   if (plan.swapped) std::swap(job.x, job.y);
   job.elementBytes = x.elementBytes;
   job.recipe.op = op;
-  job.recipe.settings = folds::settingsFor(op, x.type, plan.length, context.skipNan, request.parameters.data(), request.parameters.size());
+  job.recipe.settings = folds::settingsFor(op, x.type, plan.length, context.skipNan, request.parameters.data(),
+                                           request.parameters.size());
   if (plan.outputs != 0) simplify(plan, op.output == Output::Index);
 }
 
@@ -159,13 +162,32 @@ DataType outputType(const OpDefinition& op, DataType xType) {
 
 DataType companionType(const OpDefinition& op, DataType xType) { return outputType(companionOf(op), xType); }
 
-std::vector<LongType> outputShape(const Request& request, bool keepDims) {
+std::span<const LongType> outputShape(const Request& request, bool keepDims, std::span<LongType, SD_MAX_RANK> storage) {
   Plan plan;
   const Inputs inputs(plan, request);
-  if (request.allPairs) return {tadCount(inputs.x, request.dims), tadCount(*inputs.y, request.dims)};
+  if (request.allPairs) {
+    storage[0] = tadCount(inputs.x, request.dims);
+    storage[1] = tadCount(*inputs.y, request.dims);
+    return storage.first(2);
+  }
   const View& whole = plan.swapped ? *inputs.y : inputs.x;
   const bool isShapeless = shape::rank((plan.swapped ? request.y : request.x).shapeInfo) == 0;
-  return extentsOf(whole, ~axesOf(whole, request.dims), keepDims && !isShapeless);
+  const AxisSet reduced = axesOf(whole, request.dims);
+  size_t rank = 0;
+  for (int axis = 0; axis < whole.rank; ++axis) {
+    if ((reduced >> axis & 1) == 0) {
+      storage[rank++] = whole.extents[axis];
+    } else if (keepDims && !isShapeless) {
+      storage[rank++] = 1;
+    }
+  }
+  return storage.first(rank);
+}
+
+std::vector<LongType> outputShape(const Request& request, bool keepDims) {
+  std::array<LongType, SD_MAX_RANK> storage;
+  const std::span<const LongType> extents = outputShape(request, keepDims, storage);
+  return {extents.begin(), extents.end()};
 }
 
 }  // namespace tadpole

@@ -27,6 +27,7 @@ void copy(int /*device*/, void* /*to*/, const void* /*from*/, size_t /*bytes*/, 
 void* createStream(int /*device*/) { noCuda(); }
 void destroyStream(void* /*stream*/) noexcept {}
 void synchronize(int /*device*/, void* /*stream*/) { noCuda(); }
+void synchronizeAll(int /*device*/) { noCuda(); }
 }  // namespace device
 
 }  // namespace tadpole
