@@ -1,8 +1,5 @@
 # tadpole_test_support has the oracle and the helpers; tadpole_tests tests libtadpole.so through its C interface.
 # The name of every test that needs a GPU has "Gpu" in it.
-if(NOT TARGET tadpole::tadpole)
-  return()
-endif()
 enable_language(C)
 find_package(GTest REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
@@ -53,6 +50,25 @@ foreach(shard 0 1)
 endforeach()
 add_test(NAME gpu COMMAND tadpole_tests --gtest_filter=*Gpu* --gtest_brief=1)
 set_tests_properties(gpu PROPERTIES SKIP_REGULAR_EXPRESSION "No GPU to test on")
+
+# Passes if every symbol that `nm` lists matches the regular expression.
+function(add_symbol_test name allowed)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} "-DALLOWED=${allowed}" "-DCOMMAND=${CMAKE_NM};--defined-only;${ARGN}"
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/check_symbols.cmake)
+endfunction()
+
+add_symbol_test(library_exports_only_its_api
+  "^(typeinfo for |typeinfo name for |vtable for )?(tadpole_|(tadpole|sd|functions|shape|NativeOpExecutioner)::)"
+  --dynamic --demangle $<TARGET_FILE:tadpole>)
+
+# The linker keeps one copy of an inline function. Were two instruction sets to share a name, a processor without
+# AVX-512 could get the AVX-512 copy.
+foreach(set avx512 avx2 baseline)
+  if(TARGET tadpole_${set})
+    add_symbol_test(${set}_code_keeps_to_its_namespace "3cpu[0-9]+${set}|^DW[.]ref[.]"
+      --extern-only $<TARGET_OBJECTS:tadpole_${set}>)
+  endif()
+endforeach()
 
 foreach(folder api engine)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)

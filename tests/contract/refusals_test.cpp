@@ -74,7 +74,9 @@ TEST_P(Refuses, ADescriptorWithoutANumericType) {
 
 TEST_P(Refuses, ACountPast63Bits) { refusedDescriptor({2, 4294967296, 4294967296, 0, 0, 8192, 0, 99}, {"2\\^63"}); }
 
-TEST_P(Refuses, StridesThatReachPast63Bits) { refusedDescriptor({1, 3, INT64_MAX / 2, 8192, 0, 99}, {"2\\^63"}); }
+TEST_P(Refuses, StridesThatReachPastAnyMemory) {
+  refusedDescriptor({1, 3, INT64_MAX / 2, 8192, 0, 99}, {"strides", "4611686018427387903"});
+}
 
 TEST_P(Refuses, AnAxisOutOfRange) {
   Call call = callOf("sum", filled(kFloat32, {2, 3, 4}, 1), {{0}});
@@ -225,7 +227,7 @@ TEST(RefusesArguments, ThatAreNullOrNegative) {
   refused(&shapeless, call.dims.data(), 1, &z, {"\\bx\\b", "null"});
   refused(&x, call.dims.data(), 1, nullptr, {"\\bz\\b", "null"});
   refused(&x, nullptr, 1, &z, {"dims", "null"});
-  refused(&x, call.dims.data(), -1, &z, {"dim_count", "-1"});
+  refused(&x, call.dims.data(), -1, &z, {"dims", "count", "-1"});
 }
 
 TEST(RefusesAContext, WithANegativeThreadCountOrDevice) {

@@ -1,0 +1,12 @@
+# Runs COMMAND, a call of nm, and fails unless it lists symbols and all of them match the regular expression ALLOWED.
+execute_process(COMMAND ${COMMAND} OUTPUT_VARIABLE listing COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "[0-9a-f]+ [A-Za-z] [^\n]+" symbols "${listing}")
+if(NOT symbols)
+  message(FATAL_ERROR "nm listed no symbols")
+endif()
+list(TRANSFORM symbols REPLACE "^[0-9a-f]+ . " "")
+list(FILTER symbols EXCLUDE REGEX "${ALLOWED}")
+if(symbols)
+  list(JOIN symbols "\n  " lines)
+  message(FATAL_ERROR "These symbols do not match ${ALLOWED}:\n  ${lines}")
+endif()
