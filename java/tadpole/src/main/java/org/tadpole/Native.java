@@ -1,0 +1,44 @@
+package org.tadpole;
+
+import java.nio.Buffer;
+
+/** The JNI entries. They trust their arguments to lie within live memory, which the public classes ensure. */
+final class Native {
+    static {
+        NativeLoader.load();
+    }
+
+    private Native() {}
+
+    static native String version();
+
+    static native String instructionSet();
+
+    /** Null past a family's last op. */
+    static native String opName(int family, int opNum);
+
+    static native int outputType(int family, int opNum, int xType, boolean companion);
+
+    static native long bufferAddress(Buffer direct);
+
+    static native long reduce(long[] words, int count, Object a, Object b, Object c, Object d);
+
+    static native long[] outputShape(long[] words, int count, boolean keepDims);
+
+    static native int deviceCount();
+
+    static native int owner(long address);
+
+    static native long allocate(int device, long bytes);
+
+    static native void release(long address);
+
+    /** Each side is an array and a byte offset, or null and an address. */
+    static native void copy(int device, Object toArray, long to, Object fromArray, long from, long bytes, long stream);
+
+    static native long createStream(int device);
+
+    static native void destroyStream(long stream);
+
+    static native void synchronize(int device, long stream);
+}
