@@ -9,6 +9,7 @@
 
   <modules>
     <module>tadpole</module>
+    <module>tadpole-nd4j</module>
   </modules>
 
   <properties>
