@@ -10,6 +10,7 @@
   <modules>
     <module>tadpole</module>
     <module>tadpole-nd4j</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
