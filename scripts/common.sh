@@ -25,3 +25,10 @@ configure() {
   need g++ cmake ninja-build ccache libhwy-dev libboost-dev libgtest-dev libgmock-dev zlib1g-dev
   cmake --no-warn-unused-cli --preset "$@"
 }
+
+# Installs a JDK and Maven unless there are some already, and tells CMake where the JDK is.
+need_java() {
+  command -v javac >/dev/null || need default-jdk-headless
+  command -v mvn >/dev/null || need maven
+  export JAVA_HOME=${JAVA_HOME:-$(dirname "$(dirname "$(realpath "$(command -v javac)")")")}
+}
