@@ -18,6 +18,7 @@ void* counted(void* block) {
 
 int64_t allocationCount() { return allocations; }
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc uses reserved names.
 extern "C" {
 void* __libc_malloc(size_t bytes);
 void* __libc_calloc(size_t count, size_t bytes);
@@ -35,3 +36,4 @@ int posix_memalign(void** block, size_t alignment, size_t bytes) noexcept {
   return *block != nullptr ? 0 : ENOMEM;
 }
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
