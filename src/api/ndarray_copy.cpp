@@ -128,6 +128,7 @@ void NDArray::assign(const NDArray& source, void* stream) const {
 }
 
 void NDArray::fill(Number value, void* stream) const {
+  if (device_ == kHost && !readOnly_ && lengthOf() == 1) return tadpole::storeNumbers({&value, 1}, dataType(), data_);
   uint64_t element = 0;
   tadpole::storeNumbers({&value, 1}, dataType(), &element);
   assign({{dataType(), {}, {}}, &element, kHost, true}, stream);
