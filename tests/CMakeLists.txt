@@ -30,6 +30,7 @@ add_executable(tadpole_tests
   contract/views_test.cpp
   ops/bounds_test.cpp
   ops/every_op_test.cpp
+  ops/kernel_sample_test.cpp
   ops/op_suite.cpp
   ops/pair_op_test.cpp
   oracle/oracle_test.cpp)

@@ -112,10 +112,12 @@ TEST(CInterface, GivesTheOutputShape) {
 
 TEST(CInterface, NumbersOpsAsLibnd4jDoes) {
   const char* pairs = "manhattan euclidean cosine_similarity dot equals_with_eps cosine_distance jaccard hamming ";
+  const char* floats =
+      "mean amean norm1 norm2 norm_max frobenius norm_p squared_norm entropy log_entropy "
+      "shannon_entropy logsumexp ";
   const char* families[] = {"argmax argmin argamax argamin first_index last_index ",
                             "sum max min prod asum amax amin ",
-                            "mean amean norm1 norm2 norm_max frobenius norm_p squared_norm entropy log_entropy "
-                            "shannon_entropy logsumexp ",
+                            floats,
                             "any all is_finite is_inf_or_nan is_nan is_inf is_positive is_negative ",
                             "count_nonzero count_zero match_condition ",
                             pairs,

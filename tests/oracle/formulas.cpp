@@ -53,9 +53,6 @@ Expected sum(S s, Term term) {
   return {totals.plain, 64 * unit(s) * totals.absolute};
 }
 
-/// Dots and entropies make no promise about terms that are too small for the working type.
-Expected withUnderflow(S s, const Expected& e) { return {e.value, errorOf(e) + length(s) * workingType(s).tiniest()}; }
-
 template <class Term>
 Expected sumInOwnType(S s, Term term) {
   if (s.type.isFloat()) return sum(s, term);
@@ -94,7 +91,9 @@ Expected normP(S s) {
 }
 
 Expected entropy(S s) {
-  return withUnderflow(s, sum(s, [](Real x, Real) { return x == 0 ? 0 : x < 0 ? kNan : -x * std::log(x); }));
+  const Expected total = sum(s, [](Real x, Real) { return x == 0 ? 0 : x < 0 ? kNan : -x * std::log(x); });
+  // The contract promises nothing about terms that are too small for the working type.
+  return {total.value, errorOf(total) + length(s) * workingType(s).tiniest()};
 }
 
 Expected logEntropy(S s) {
@@ -316,7 +315,7 @@ const std::map<std::string, Formula> kFormulas = {
   {"manhattan", [](S s) { return sum(s, [](Real x, Real y) { return std::abs(x - y); }); }},
   {"euclidean", [](S s) { return root(s, sum(s, [](Real x, Real y) { return square(x - y, 0); })); }},
   {"cosine_similarity", [](S s) { return within(cosine(s), -1, 1); }},
-  {"dot", [](S s) { return withUnderflow(s, dot(s)); }},
+  {"dot", dot},
   {"equals_with_eps", unequalPairs},
   {"cosine_distance", [](S s) { return within(oneMinus(s, cosine(s)), 0, 2); }},
   {"jaccard", jaccard},

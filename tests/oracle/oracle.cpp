@@ -53,7 +53,7 @@ std::vector<Expected> expectations(const Call& call, const std::string& opName, 
 }
 
 std::string toText(const Expected& expected) {
-  const std::string low = test::toText(expected.low);
+  std::string low = test::toText(expected.low);
   if (!(expected.low < expected.high)) return low;
   return test::toText(expected.value) + " (from " + low + " to " + test::toText(expected.high) + ")";
 }
