@@ -54,11 +54,32 @@ else()
   tadpole_add_instruction_set(baseline)
 endif()
 
-target_sources(tadpole_engine PRIVATE loops/cuda/absent.cpp)
+if(TADPOLE_CUDA)
+  target_sources(tadpole_engine PRIVATE
+    helpers/DebugHelper.cpp
+    loops/cuda/arg_kernels.cu
+    loops/cuda/device.cpp
+    loops/cuda/distance_kernels.cu
+    loops/cuda/extremum_kernels.cu
+    loops/cuda/geometry.cpp
+    loops/cuda/match_kernels.cu
+    loops/cuda/moment_kernels.cu
+    loops/cuda/run.cpp
+    loops/cuda/scratch.cpp
+    loops/cuda/similarity_kernels.cu
+    loops/cuda/sum_kernels.cu)
+  target_compile_definitions(tadpole_engine PUBLIC TADPOLE_CUDA)
+  target_compile_options(tadpole_engine PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xfatbin=-compress-all>")
+  # The static runtime opens the driver on first use, so the library loads where there is no CUDA at all.
+  target_link_libraries(tadpole_engine PRIVATE CUDA::cudart_static)
+else()
+  target_sources(tadpole_engine PRIVATE loops/cuda/absent.cpp)
+endif()
 
 add_library(tadpole SHARED api/c_api.cpp)
 add_library(tadpole::tadpole ALIAS tadpole)
 target_include_directories(tadpole PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_definitions(tadpole PUBLIC $<$<BOOL:${TADPOLE_CUDA}>:TADPOLE_CUDA>)
 target_compile_features(tadpole PUBLIC cxx_std_20)
 target_link_libraries(tadpole PUBLIC Boost::headers PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,tadpole_engine>)
 target_link_options(tadpole PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:-Bsymbolic-functions LINKER:--no-undefined)

@@ -101,3 +101,7 @@ class IndexReduce {
 };
 
 }  // namespace functions::indexreduce
+
+#ifdef __CUDACC__
+#include <loops/cuda/indexreduce.cuh>
+#endif

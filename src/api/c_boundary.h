@@ -38,8 +38,8 @@ inline Input inputOf(const tadpole_tensor& tensor) { return {tensor.data, wordsO
 inline Result resultOf(const tadpole_tensor& tensor) { return {tensor.data, wordsOf(tensor.shape_info)}; }
 
 inline std::span<const LongType> listOf(const char* name, const int64_t* values, int64_t count) {
-  if (count < 0) refuse(name, " has the count ", count, "; expected 0 or more");
-  if (count > 0 && values == nullptr) refuse(name, " is null, but has the count ", count);
+  if (count < 0) refuse("dim_count is ", count, "; expected 0 or more");
+  if (count > 0 && values == nullptr) refuse(name, " is null; expected ", count, " values");
   return {wordsOf(values), static_cast<size_t>(count)};
 }
 

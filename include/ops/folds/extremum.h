@@ -64,6 +64,8 @@ struct BestKey {
 
 template <int kBytes, class Lane>
 struct BestKeyAt {
+  static constexpr bool kCompanion = true;
+
   LongType index;
   Lane key;
 

@@ -5,14 +5,22 @@
 
 namespace tadpole::folds {
 
+/// The distance between two means: `scaled * factor`.
+struct Gap {
+  double scaled;
+  double factor = 1;
+};
+
 /// A mean of floats, for which a double has digits to spare.
 struct PlainMean {
   double mean;
 
-  TADPOLE_INLINE static PlainMean of(double pivot, double offset) { return {isFinite(pivot) ? pivot + offset : pivot}; }
+  TADPOLE_INLINE static PlainMean of(double pivot, Gap offset) {
+    return {isFinite(pivot) ? pivot + offset.scaled * offset.factor : pivot};
+  }
   TADPOLE_INLINE double value() const { return mean; }
-  TADPOLE_INLINE double halfwayTo(const PlainMean& other) const { return (other.mean - mean) / 2; }
-  TADPOLE_INLINE void move(double step) { mean += step; }
+  TADPOLE_INLINE Gap gapTo(const PlainMean& other) const { return {other.mean - mean}; }
+  TADPOLE_INLINE void move(Gap step) { mean += step.scaled; }
   template <class Visitor>
   TADPOLE_INLINE void fields(Visitor visit) {
     visit(mean);
@@ -23,33 +31,48 @@ struct PlainMean {
 /// of the digits in which two means differ.
 template <class Pivot>
 struct PivotMean {
-  Pivot pivot;
-  double offset;
+  /// Keeps the digits of the rest where a double pivot is itself subnormal.
+  static constexpr double kRestUnit = std::is_integral_v<Pivot> ? 1 : 0x1p-50;
 
-  TADPOLE_INLINE static PivotMean of(Pivot pivot, double offset) { return {pivot, isFinite(toReal(pivot)) ? offset : 0}; }
-  TADPOLE_INLINE double value() const { return toReal(pivot) + offset; }
-  /// Half, because the whole distance may overflow.
-  TADPOLE_INLINE double halfwayTo(const PivotMean& other) const {
-    if constexpr (std::is_integral_v<Pivot>) {
-      return (difference(other.pivot, pivot) + (other.offset - offset)) / 2;
-    } else {
-      return (other.pivot / 2 - pivot / 2) + (other.offset - offset) / 2;
-    }
+  Pivot pivot;
+  double rest;
+
+  TADPOLE_INLINE static PivotMean of(Pivot pivot, Gap offset) {
+    return {pivot, isFinite(toReal(pivot)) ? offset.scaled * (offset.factor / kRestUnit) : 0};
   }
-  TADPOLE_INLINE void move(double step) {
-    const Pivot next = advance(pivot, offset + step);
-    offset = (step - difference(next, pivot)) + offset;
+  TADPOLE_INLINE double value() const { return toReal(pivot) + rest * kRestUnit; }
+  TADPOLE_INLINE Gap gapTo(const PivotMean& other) const {
+    // The distance between huge doubles is halved, since the whole may overflow.
+    const bool isHuge = !std::is_integral_v<Pivot> && maxOf(absOf(toReal(pivot)), absOf(toReal(other.pivot))) > 0x1p900;
+    const double scale = isHuge ? 0.5 : 1 / kRestUnit;
+    return {distanceTo(other.pivot, scale) + (other.rest - rest) * (kRestUnit * scale), isHuge ? 2 : kRestUnit};
+  }
+  TADPOLE_INLINE void move(Gap step) {
+    const double scale = step.factor == 2 ? 0.5 : 1 / kRestUnit;
+    const double scaledRest = rest * (kRestUnit * scale);
+    const Pivot next = advance(pivot, (scaledRest + step.scaled) * step.factor);
+    rest = ((step.scaled - distanceTo(next, scale)) + scaledRest) * (step.factor / kRestUnit);
     pivot = next;
   }
   template <class Visitor>
   TADPOLE_INLINE void fields(Visitor visit) {
     visit(pivot);
-    visit(offset);
+    visit(rest);
+  }
+
+ private:
+  TADPOLE_INLINE double distanceTo(Pivot other, [[maybe_unused]] double scale) const {
+    if constexpr (std::is_integral_v<Pivot>) {
+      return difference(other, pivot);
+    } else {
+      return other * scale - pivot * scale;
+    }
   }
 };
 
 template <class Pivot>
 struct Spread {
+  static constexpr bool kCompanion = true;
   using Real = RealOf<Pivot>;
   using Mean = std::conditional_t<sizeof(Pivot) == 4, PlainMean, PivotMean<Pivot>>;
 
@@ -57,7 +80,7 @@ struct Spread {
   Mean mean;
   Total<Real> squares;  ///< Of the distances from the mean.
 
-  TADPOLE_INLINE static Spread identity() { return {0, Mean::of(0, 0), Total<Real>::zero()}; }
+  TADPOLE_INLINE static Spread identity() { return {0, Mean::of(0, {0}), Total<Real>::zero()}; }
 
   /// A summary is [a pivot's bits, the sum of the distances from it, that of their squares, their level], or for 8-bit
   /// integers [the exact sum, the exact sum of squares].
@@ -67,12 +90,12 @@ struct Spread {
     const double share = 1 / count;
     if constexpr (Summary::kSize == 2) {
       const double sum = summary[0];
-      const double pivot = static_cast<int>(sum * share + 128.5) - 128;
-      return {count, Mean::of(pivot, (sum - pivot * count) * share), Total<Real>::of((summary[1] * count - sum * sum) * share)};
+      const int pivot = static_cast<int>(sum * share + 128.5) - 128;
+      return {count, Mean::of(pivot, {(sum - pivot * count) * share}), Total<Real>::of((summary[1] * count - sum * sum) * share)};
     } else {
       const double offset = summary[1] * share;
       const double squares = summary[2] - summary[1] * offset;
-      return {count, Mean::of(as<Pivot>(summary[0]), offset * unitPower(summary[3])),
+      return {count, Mean::of(as<Pivot>(summary[0]), {offset, unitPower(summary[3])}),
               Total<Real>::of(squares < 0 ? 0 : squares, 2 * summary[3])};
     }
   }
@@ -83,14 +106,15 @@ struct Spread {
     const Mean lesser = pick(swapped, mean, other.mean);
     mean = pick(swapped, other.mean, mean);
     const double share = minOf(count, other.count) / maxOf(count + other.count, 1.0);
-    const double half = share == 0 ? 0 : mean.halfwayTo(lesser);
+    Gap gap = mean.gapTo(lesser);
+    gap.scaled = share == 0 ? 0 : gap.scaled;
     squares.add(other.squares);
-    squares.add(Total<Real>::ofSquare(half, 4 * share * maxOf(count, other.count)));
+    squares.add(Total<Real>::ofSquare(gap.scaled, gap.factor, share * maxOf(count, other.count)));
     count += other.count;
     const double plainSum = mean.value() + lesser.value();
-    mean.move(half * (2 * share));
+    mean.move({gap.scaled * share, gap.factor});
     if constexpr (std::is_floating_point_v<Pivot>) {
-      mean = pick(isFinite(mean.value()), mean, Mean::of(plainSum, 0));  // An infinite mean stays one.
+      mean = pick(isFinite(mean.value()), mean, Mean::of(plainSum, {0}));  // An infinite mean stays one.
     }
   }
 
@@ -117,7 +141,7 @@ struct Spread {
     if constexpr (std::is_same_v<Mean, PlainMean>) {
       return {select(condition, yes.mean, no.mean)};
     } else {
-      return {select(condition, yes.pivot, no.pivot), select(condition, yes.offset, no.offset)};
+      return {select(condition, yes.pivot, no.pivot), select(condition, yes.rest, no.rest)};
     }
   }
 };

@@ -16,12 +16,38 @@ struct Pairwise : FoldBase {
   using Partial = typename Terms::Partial;
 };
 
+/// The summary of a sum of products that left the safe range, or `plain` where it did not.
+template <class Sum, class Piece, class R>
+TADPOLE_INLINE Array<R, 2> rescuedProducts(const Piece& piece, R plain) {
+  const R level = levelOf(absOf(plain));
+  const R factor = unitPower(-level);
+  const auto scaled = sumOf<Sum>(piece, [&](auto total, auto x, auto y) {
+    // A tiny product may have a large operand, which must not grow; the other one then grows twice.
+    using V = decltype(x);
+    const auto xIsLarger = absOf(y) < absOf(x);
+    const V larger = select(xIsLarger, x, y);
+    const V smaller = select(xIsLarger, y, x) * V(factor);
+    const auto spares = V(1) < absOf(larger) && V(1) < V(factor);
+    return mulAdd(select(spares, larger, larger * V(factor)), select(spares, smaller * V(factor), smaller), total);
+  });
+  // Large terms that cancelled overflow when grown, and a shrunk operand of an infinity may become zero.
+  const auto overgrown = level < R(0) && !isFinite(scaled);
+  return arrayOf(select(overgrown || !(scaled == scaled), plain, scaled), select(overgrown, R(0), level + level));
+}
+
 /// For floats and 8-bit integers.
 template <class T>
 struct Dot : Pairwise<T> {
   template <class Piece>
   TADPOLE_INLINE static auto summarize(const Piece& piece, const Settings& /*settings*/) {
-    return guardedSum<T, typename Dot::Term>(piece, [](auto total, auto x, auto y, auto shrink) { return mulAdd(shrink(x), y, total); });
+    using Term = typename Dot::Term;
+    const auto sum = sumOf<Term>(piece, [](auto total, auto x, auto y) { return mulAdd(x, y, total); });
+    if constexpr (kSpansItsLanes<T>) {
+      if (__builtin_expect(anyLane(isUnsafe(absOf(sum))), 0)) return rescuedProducts<Term>(piece, sum);
+      return arrayOf(sum, decltype(sum)(0));
+    } else {
+      return arrayOf(sum);
+    }
   }
 };
 
@@ -59,11 +85,10 @@ struct CosineTotals {
   Total<Real> xy, xx, yy;
 
   TADPOLE_INLINE static CosineTotals identity() { return {Total<Real>::zero(), Total<Real>::zero(), Total<Real>::zero()}; }
-  /// A summary is [xy, xx, yy, x's level, y's level].
+  /// A summary is [xy, xx, yy], followed by their levels.
   template <class Summary>
   TADPOLE_INLINE static CosineTotals from(const Summary& summary, const Place& /*place*/) {
-    return {Total<Real>::of(summary[0], summary[3] + summary[4]), Total<Real>::of(summary[1], 2 * summary[3]),
-            Total<Real>::of(summary[2], 2 * summary[4])};
+    return {Total<Real>::of(summary[0], summary[3]), Total<Real>::of(summary[1], summary[4]), Total<Real>::of(summary[2], summary[5])};
   }
   TADPOLE_INLINE void merge(const CosineTotals& other, const Settings& /*settings*/) {
     xy.add(other.xy);
@@ -92,27 +117,22 @@ struct Cosine : Pairwise<T> {
 
   template <class Piece>
   TADPOLE_INLINE static auto summarize(const Piece& piece, const Settings& /*settings*/) {
-    const auto pass = [&](auto scaleX, auto scaleY) {
-      return piece.template reduce<3>(Plus{}, RealOf<T>(0), [&](auto& sums, auto x, auto y) {
-        x = scaleX(x);
-        y = scaleY(y);
-        sums[0] = mulAdd(x, y, sums[0]);
-        sums[1] = mulAdd(x, x, sums[1]);
-        sums[2] = mulAdd(y, y, sums[2]);
-      });
-    };
-    auto sums = pass(Unscaled{}, Unscaled{});
-    using R = typename decltype(sums)::Item;
-    R xLevel(0);
-    R yLevel(0);
+    using Real = RealOf<T>;
+    const auto sums = piece.template reduce<3>(Plus{}, Real(0), [](auto& totals, auto x, auto y) {
+      totals[0] = mulAdd(x, y, totals[0]);
+      totals[1] = mulAdd(x, x, totals[1]);
+      totals[2] = mulAdd(y, y, totals[2]);
+    });
+    const typename decltype(sums)::Item zero(0);
     if constexpr (kSpansItsLanes<T>) {
-      if (__builtin_expect(anyLane(isUnsafe(sums[1]) || isUnsafe(sums[2])), 0)) {
-        xLevel = levelOf(sums[1]);
-        yLevel = levelOf(sums[2]);
-        sums = pass(Scaled<R>{unitPower(-xLevel)}, Scaled<R>{unitPower(-yLevel)});
+      if (__builtin_expect(anyLane(isUnsafe(absOf(sums[0])) || isUnsafe(sums[1]) || isUnsafe(sums[2])), 0)) {
+        const auto xy = rescuedProducts<Real>(piece, sums[0]);
+        const auto xx = rescuedSquares<Real>(piece, sums[1], [](auto x, auto, auto shrink) { return shrink(x); });
+        const auto yy = rescuedSquares<Real>(piece, sums[2], [](auto, auto y, auto shrink) { return shrink(y); });
+        return arrayOf(xy[0], xx[0], yy[0], xy[1], xx[1], yy[1]);
       }
     }
-    return arrayOf(sums[0], sums[1], sums[2], xLevel, yLevel);
+    return arrayOf(sums[0], sums[1], sums[2], zero, zero, zero);
   }
 };
 

@@ -45,7 +45,7 @@ struct Total<float> {
   TADPOLE_INLINE static Total of(double value, float level) {
     return {value * as<double>(static_cast<int64_t>(1023 + 96 * static_cast<int>(level)) << 52)};
   }
-  TADPOLE_INLINE static Total ofSquare(double value, double weight) { return {value * value * weight}; }
+  TADPOLE_INLINE static Total ofSquare(double value, double factor, double weight) { return {value * factor * value * factor * weight}; }
 
   TADPOLE_INLINE void add(const Total& other) { sum += other.sum; }
   TADPOLE_INLINE void scale(double factor) { sum *= factor; }
@@ -68,9 +68,11 @@ struct Total<double> {
 
   TADPOLE_INLINE static Total zero() { return {0, 0, -2}; }
   TADPOLE_INLINE static Total of(double value, double level = 0) { return {value, 0, level}; }
-  TADPOLE_INLINE static Total ofSquare(double value, double weight) {
-    const double level = absOf(value) < 0x1p-450 ? -1 : absOf(value) < 0x1p400 ? 0 : 1;
-    const double scaled = value * unitPower(-level);
+  /// (value * factor)^2 * weight, where the first product may itself be out of range.
+  TADPOLE_INLINE static Total ofSquare(double value, double factor, double weight) {
+    const double size = absOf(value * factor);
+    const double level = size < 0x1p-450 ? -1 : size < 0x1p400 ? 0 : 1;
+    const double scaled = value * (unitPower(-level) * factor);
     return of(scaled * scaled * weight, 2 * level);
   }
 
@@ -90,9 +92,9 @@ struct Total<double> {
   TADPOLE_INLINE double value(double divisor = 1) const { return atLevel(scaled() / divisor, level); }
   /// Sums of squares have even levels.
   TADPOLE_INLINE double root(double divisor = 1) const { return ::sqrt(scaled() / divisor) * unitPower(level); }
-  TADPOLE_INLINE double over(const Total& other) const { return atLevel(scaled(), level - other.level) / other.scaled(); }
+  TADPOLE_INLINE double over(const Total& other) const { return quotient(other.scaled(), level - other.level); }
   TADPOLE_INLINE double overRoots(const Total& a, const Total& b) const {
-    return atLevel(scaled(), level - (a.level + b.level) / 2) / (::sqrt(a.scaled()) * ::sqrt(b.scaled()));
+    return quotient(::sqrt(a.scaled()) * ::sqrt(b.scaled()), level - (a.level + b.level) / 2);
   }
 
   template <class Visitor>
@@ -110,6 +112,11 @@ struct Total<double> {
   TADPOLE_INLINE static double atLevel(double value, double level) {
     const double step = unitPower(level);
     return value * step * (level < -2 ? 0 : absOf(level) > 1 ? step : 1);
+  }
+  /// Divides and changes level in whichever order stays in range.
+  TADPOLE_INLINE double quotient(double divisor, double newLevel) const {
+    const double ratio = scaled() / divisor;
+    return newLevel <= 0 && isFinite(ratio) ? atLevel(ratio, newLevel) : atLevel(scaled(), newLevel) / divisor;
   }
   TADPOLE_INLINE void lowerTo(double top) {
 #ifdef __CUDA_ARCH__
@@ -250,25 +257,28 @@ struct Rescaling {
       : shrink{unitPower(-maxOf(level, R(0)))}, grow{unitPower(-minOf(level, R(0)))} {}
 };
 
-/// The summary of the sum of the squares of `term(x, y, shrink)`.
+template <class Sum, class Piece, class Term, class Shrink, class Grow>
+TADPOLE_INLINE auto squaresOf(const Piece& piece, Term term, Shrink shrink, Grow grow) {
+  return sumOf<Sum>(piece, [&](auto total, auto x, auto y) {
+    const auto value = grow(term(x, y, shrink));
+    return mulAdd(value, value, total);
+  });
+}
+
+/// The summary of the sum of the squares of `term(x, y, shrink)`, at the level that the plain sum calls for.
+template <class Sum, class Piece, class R, class Term>
+TADPOLE_INLINE Array<R, 2> rescuedSquares(const Piece& piece, R plain, Term term) {
+  const R level = levelOf(plain);
+  const Rescaling<R> rescaling(level);
+  return arrayOf(squaresOf<Sum>(piece, term, rescaling.shrink, rescaling.grow), level + level);
+}
+
 template <class Element, class Sum, class Piece, class Term>
 TADPOLE_INLINE auto guardedSquares(const Piece& piece, Term term) {
-  const auto pass = [&](auto shrink, auto grow) {
-    return sumOf<Sum>(piece, [&](auto total, auto x, auto y) {
-      const auto value = grow(term(x, y, shrink));
-      return mulAdd(value, value, total);
-    });
-  };
-  auto squares = pass(Unscaled{}, Unscaled{});
+  const auto squares = squaresOf<Sum>(piece, term, Unscaled{}, Unscaled{});
   if constexpr (kSpansItsLanes<Element>) {
-    using R = decltype(squares);
-    R level(0);
-    if (__builtin_expect(anyLane(isUnsafe(squares)), 0)) {
-      level = levelOf(squares);
-      const Rescaling<R> rescaling(level);
-      squares = pass(rescaling.shrink, rescaling.grow);
-    }
-    return arrayOf(squares, level + level);
+    if (__builtin_expect(anyLane(isUnsafe(squares)), 0)) return rescuedSquares<Sum>(piece, squares, term);
+    return arrayOf(squares, decltype(squares)(0));
   } else {
     return arrayOf(squares);
   }

@@ -13,7 +13,7 @@ inline constexpr int kTileLanes = 1024;
 inline constexpr int kWidestVectorBytes = 64;
 /// Bytes between the fields of a tile. The slack takes a last whole vector, and staggers the fields in the cache.
 inline constexpr ptrdiff_t kFieldPitch = kTileLanes * 8 + 2 * kWidestVectorBytes;
-inline constexpr int kMostSummaryFields = 5;
+inline constexpr int kMostSummaryFields = 6;
 inline constexpr int kMostPartialFields = 9;
 
 /// Four accumulators take this many vectors in chains of 32, which is what the error bound allows.

@@ -1,0 +1,69 @@
+// From a launch's axes to addresses, and from a partial to the outputs.
+#pragma once
+
+#include <loops/cuda/launch.h>
+
+#include <loops/cuda/piece.cuh>
+
+namespace tadpole::gpu {
+
+/// Adds the offsets of position `n` among `count` axes, the first of which moves fastest.
+__device__ __forceinline__ Offsets locate(Offsets at, const DeviceAxis* axes, int count, LongType n) {
+#pragma unroll 1
+  for (int axis = 0; axis < count; ++axis) {
+    at = at + axes[axis].stride * (axis + 1 < count ? axes[axis].extent.take(n) : n);
+  }
+  return at;
+}
+
+/// A block of outputs along the first kept axis.
+struct Outputs {
+  Offsets at;
+  int count;
+};
+
+__device__ __forceinline__ Outputs outputsOf(const Launch& launch, LongType n) {
+  const LongType first = launch.keptAxes == 1 ? n : launch.axes[0].extent.take(n);
+  return {locate(launch.axes[0].stride * first, launch.axes + 1, launch.keptAxes - 1, n),
+          static_cast<int>(min(launch.across.extent - first * launch.block, LongType{launch.block}))};
+}
+
+template <class Partial>
+inline constexpr bool kHasCompanion = requires { Partial::kCompanion; };
+
+template <class Partial>
+__device__ __forceinline__ void writeOutputs(const Partial& partial, const Launch& launch, const Offsets& at) {
+  folds::Target target = launch.sinks[0].target;
+  target.companion = false;
+  writeResult(partial, launch.settings, target, launch.sinks[0].data, at.out);
+  if constexpr (kHasCompanion<Partial>) {
+    target = launch.sinks[1].target;
+    target.companion = true;
+    if (launch.sinks[1].data != nullptr) writeResult(partial, launch.settings, target, launch.sinks[1].data, at.companion);
+  }
+}
+
+/// Calls `visit(std::type_identity<T>{})` with the type in memory: the fold's own, unless it converts.
+template <class F, class Visit>
+__device__ __forceinline__ void visitStored([[maybe_unused]] DataType type, Visit visit) {
+  if constexpr (folds::kConverts<F>) {
+    switch (type) {
+#define TADPOLE_ROW(ID, T, NAME, BITS)                                                                  \
+  case sd::ID:                                                                                          \
+    if constexpr (std::is_integral_v<T> || !std::is_integral_v<typename F::Lane>) visit(std::type_identity<T>{}); \
+    break;
+      TADPOLE_DATA_TYPES(TADPOLE_ROW)
+#undef TADPOLE_ROW
+      default: __builtin_unreachable();
+    }
+  } else {
+    visit(std::type_identity<typename F::Element>{});
+  }
+}
+
+template <class T>
+__device__ __forceinline__ T loadGlobal(const char* from) {
+  return __ldg(reinterpret_cast<const T*>(from));
+}
+
+}  // namespace tadpole::gpu

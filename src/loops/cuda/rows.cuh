@@ -1,0 +1,143 @@
+// The row pattern: a thread loads 16-byte packets along a TAD of unit stride. Packets are counted from the row's start,
+// so a misaligned view changes the loads and never the order of a sum.
+#pragma once
+
+#include <loops/cuda/groups.cuh>
+
+namespace tadpole::gpu {
+
+using Packet = Array<uint32_t, 4>;
+
+/// The bytes of a packet that lie inside the operand, for the few at its ends.
+inline __device__ __noinline__ uint4 loadEdge(const char* from, const char* end) {
+  uint64_t halves[2] = {};
+#pragma unroll 1
+  for (int i = static_cast<int>(min(end - from, ptrdiff_t{kPacketBytes})) - 1; i >= 0; --i) {
+    halves[1] = halves[1] << 8 | halves[0] >> 56;
+    halves[0] = halves[0] << 8 | loadGlobal<uint8_t>(from + i);
+  }
+  return bitCast<uint4>(halves);
+}
+
+/// Loads `count` packets that are `step` bytes apart.
+template <int kElementBytes>
+__device__ __forceinline__ Array<Packet, kPackets> loadPackets(const Source& source, const char* from, int step, int count, bool isAligned) {
+  Array<Packet, kPackets> packets;
+  const char* end = from + (count - 1) * step + kPacketBytes;
+  const int skew = kElementBytes >= 4 ? 0 : static_cast<int>(reinterpret_cast<uintptr_t>(from) % 4);
+  if (isAligned && end <= source.end) {
+    TADPOLE_UNROLL
+    for (int i = 0; i < kPackets; ++i) {
+      if (i < count) packets[i] = bitCast<Packet>(loadGlobal<uint4>(from + i * step));
+    }
+  } else if (!isAligned && from - skew >= source.begin && end + (skew == 0 ? 0 : 4 - skew) <= source.end) {
+    // The lines are the same, so the first-level cache turns these narrower loads into the same traffic.
+    using Word = std::conditional_t<kElementBytes == 8, uint2, uint32_t>;
+    uint32_t after[kPackets];
+    TADPOLE_UNROLL
+    for (int i = 0; i < kPackets; ++i) {
+      if (i >= count) continue;
+      Array<Word, kPacketBytes / sizeof(Word)> words;
+      TADPOLE_UNROLL
+      for (int w = 0; w < words.kSize; ++w) words[w] = loadGlobal<Word>(from - skew + i * step + w * sizeof(Word));
+      packets[i] = bitCast<Packet>(words);
+      if (skew != 0) after[i] = loadGlobal<uint32_t>(from - skew + i * step + kPacketBytes);
+    }
+    if (skew != 0) {
+      TADPOLE_UNROLL
+      for (int i = 0; i < kPackets; ++i) {
+        TADPOLE_UNROLL
+        for (int w = 0; w < 4; ++w) packets[i][w] = __funnelshift_r(packets[i][w], w < 3 ? packets[i][w + 1] : after[i], 8 * skew);
+      }
+    }
+  } else {
+    TADPOLE_UNROLL
+    for (int i = 0; i < kPackets; ++i) {
+      if (i < count) packets[i] = bitCast<Packet>(loadEdge(from + i * step, source.end));
+    }
+  }
+  return packets;
+}
+
+template <class F>
+struct PacketElements {
+  using Element = typename F::Element;
+  using Lane = typename F::Lane;
+  static constexpr int kBytes = sizeof(Element);
+  static constexpr int kPacket = kPacketBytes / kBytes;
+
+  Array<Packet, kPackets> x;
+  Array<Packet, kPackets> y;
+  int count;
+  int step;  ///< Elements from one packet to the next.
+
+  __device__ __forceinline__ static Lane laneOf(const Packet& packet, int i) {
+    using Stored = folds::SignedOfSize<kBytes>;
+    if constexpr (kBytes == 8) {
+      return folds::toLane<Lane, Element>(static_cast<Stored>(uint64_t{packet[2 * i + 1]} << 32 | packet[2 * i]));
+    } else {
+      return folds::toLane<Lane, Element>(static_cast<Stored>(packet[i * kBytes / 4] >> i * kBytes % 4 * 8));
+    }
+  }
+
+  __device__ __forceinline__ Lane first() const { return laneOf(x[0], 0); }
+  __device__ __forceinline__ int positionOf(unsigned number) const { return number / kPacket * step + number % kPacket; }
+
+  template <class Visit>
+  __device__ __forceinline__ void each(Visit visit) const {
+    const int whole = static_cast<unsigned>(count) / kPacket;
+    TADPOLE_UNROLL
+    for (int p = 0; p < kPackets; ++p) {
+      if (p >= whole) break;
+      TADPOLE_UNROLL
+      for (int i = 0; i < kPacket; ++i) visit(laneOf(x[p], i), laneOf(y[p], i), p * kPacket + i);
+    }
+    const int ragged = static_cast<unsigned>(count) % kPacket;
+    if (ragged == 0) return;
+    const Packet xEnd = pick(x, whole);
+    const Packet yEnd = pick(y, whole);
+    TADPOLE_UNROLL
+    for (int i = 0; i < kPacket - 1; ++i) {
+      if (i < ragged) visit(laneOf(xEnd, i), laneOf(yEnd, i), whole * kPacket + i);
+    }
+  }
+
+ private:
+  /// Word by word, since indexing by a variable would move the packets out of registers.
+  __device__ __forceinline__ static Packet pick(const Array<Packet, kPackets>& packets, int p) {
+    Packet picked;
+    TADPOLE_UNROLL
+    for (int w = 0; w < 4; ++w) {
+      const uint32_t a = packets[0][w], b = packets[1][w], c = packets[2][w], d = packets[3][w];
+      picked[w] = p < 2 ? (p == 0 ? a : b) : (p == 2 ? c : d);
+    }
+    return picked;
+  }
+};
+
+template <class F>
+struct RowReader {
+  using Elements = PacketElements<F>;
+  static constexpr int kPacket = Elements::kPacket;
+  static constexpr int kLoads = kPackets;
+  static constexpr int kColumns = 1;
+  static constexpr int kResidentBlocks = F::kPair ? (sizeof(typename F::Partial) > 24 ? 2 : 3) : sizeof(typename F::Partial) > 16 ? 3 : 4;
+
+  __device__ __forceinline__ static void fold(Array<typename F::Partial, 1>& partials, const Launch& launch, const Slot& slot, int /*columns*/) {
+    Elements elements;
+    elements.step = launch.spanLanes * kPacket;
+    const int reach = static_cast<int>(min(slot.remaining, LongType{kPackets} * elements.step));
+    int packets = 1;
+    TADPOLE_UNROLL
+    for (int p = 1; p < kPackets; ++p) packets += reach > p * elements.step ? 1 : 0;
+    elements.count = (packets - 1) * kPacket + min(reach - (packets - 1) * elements.step, kPacket);
+    const auto load = [&](const Source& source, LongType offset, bool isAligned) {
+      return loadPackets<Elements::kBytes>(source, source.data + offset * Elements::kBytes, launch.spanLanes * kPacketBytes, packets, isAligned);
+    };
+    elements.x = load(launch.x, slot.at.x, launch.xAligned);
+    elements.y = F::kPair ? load(launch.y, slot.at.y, launch.yAligned) : elements.x;
+    partials[0].merge(partialOf<F>(elements, slot.at.out, launch.along.stride.out, launch.settings), launch.settings);
+  }
+};
+
+}  // namespace tadpole::gpu

@@ -1,0 +1,54 @@
+// The GPU driver: one launch for each call.
+#include <loops/cuda/device_guard.h>
+#include <loops/cuda/geometry.h>
+#include <loops/cuda/scratch.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <optional>
+#include <sstream>
+
+namespace tadpole::gpu {
+
+namespace {
+
+Kernels kernelsFor(const folds::Recipe& recipe) {
+  const Fold fold = recipe.op.fold;
+  if (fold == Fold::Extremum) return extremumKernels(recipe);
+  if (fold == Fold::ArgExtremum) return argKernels(recipe);
+  if (fold <= Fold::Find) return matchKernels(recipe);
+  if (fold <= Fold::SumSquares) return sumKernels(recipe);
+  if (fold <= Fold::Moments) return momentKernels(recipe);
+  return fold <= Fold::Euclidean ? distanceKernels(recipe) : similarityKernels(recipe);
+}
+
+Geometry arrangeFor(Launch& launch, const Job& job, int device) {
+  int multiprocessors = 0;
+  check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device), "reading the GPU's size");
+  return arrange(launch, job, kernelsFor(job.recipe), multiprocessors);
+}
+
+}  // namespace
+
+void run(Job& job, const Context& context) {
+  const DeviceGuard guard(context.device);
+  auto* stream = static_cast<cudaStream_t>(context.stream);
+  Launch launch{};
+  const Geometry geometry = arrangeFor(launch, job, context.device);
+  std::optional<ScratchLease> scratch;
+  if (geometry.splits > 1) launch.scratch = scratch.emplace(context.device, stream).memory();
+  const char* most = std::getenv("K_GRID");
+  const dim3 grid(static_cast<unsigned>(std::min<LongType>(launch.tiles, most ? std::atoll(most) : INT32_MAX)), geometry.splits);
+  void* arguments[] = {&launch};
+  check(cudaLaunchKernel(geometry.function, grid, geometry.threads, arguments, geometry.sharedBytes, stream), "launching a kernel");
+}
+
+std::string explain(Job& job, const Context& context) {
+  Launch launch{};
+  const Geometry geometry = arrangeFor(launch, job, context.device);
+  std::ostringstream text;
+  text << geometry.pattern << " with " << std::max(launch.lanes, 1) << " lanes, " << launch.tiles << " tiles in " << geometry.splits << " splits";
+  return text.str();
+}
+
+}  // namespace tadpole::gpu
