@@ -107,6 +107,20 @@ TADPOLE_JNI(jlong, reduce, jlongArray words, jint count, jarray a, jarray b, jar
   });
 }
 
+TADPOLE_JNI(jlong, reduceVector, jint family, jint opNum, jint threads, jboolean skipNan, jarray array, jlong start,
+            jlong length, jlong stride, jlong xOptions, jlong zOptions) {
+  return guarded(env, [&] {
+    const LongType xShapeInfo[] = {1, length, stride, xOptions, 0, 'c'};
+    const LongType zShapeInfo[] = {0, zOptions, 1, 'c'};
+    const PinnedArray x(env, array);
+    jlong z = 0;
+    reduce(
+        {.threads = threads, .skipNan = skipNan != JNI_FALSE},
+        {.op = findOp(static_cast<Family>(family), opNum), .x = {x.readAt(start), xShapeInfo}, .z = {&z, zShapeInfo}});
+    return z;
+  });
+}
+
 TADPOLE_JNI(jlongArray, outputShape, jlongArray words, jint count, jboolean keepDims) {
   return guarded(env, [&] {
     const std::vector<LongType> extents = outputShape(Call(env, words, count).request, keepDims != JNI_FALSE);

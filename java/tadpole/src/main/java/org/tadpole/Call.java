@@ -1,5 +1,6 @@
 package org.tadpole;
 
+import java.lang.ref.Reference;
 import java.math.BigInteger;
 
 /**
@@ -42,7 +43,33 @@ final class Call {
 
     /** The bits of a one-element result. x is on the host. */
     static long reduceToBits(Reduction reduction, Tensor x, Tensor y, DataType type) {
+        boolean plain = reduction.axes.length == 0 && reduction.parameters.length == 0 && reduction.stream == null;
+        if (plain && y == null && x.rank() == 1) {
+            return reduceVector(reduction, x, type);
+        }
         return run(reduction, x, y, RETURNED[type.ordinal()], null);
+    }
+
+    /** The commonest small call needs no array of words, which halves the cost of reaching the engine. */
+    private static long reduceVector(Reduction reduction, Tensor x, DataType type) {
+        Lifetime lifetime = x.memory.lifetime;
+        lifetime.acquire();
+        try {
+            return Native.reduceVector(
+                    reduction.op.family().number,
+                    reduction.op.opNum(),
+                    reduction.threads,
+                    reduction.skipNan,
+                    x.memory.array,
+                    x.start(),
+                    x.shapeInfo[1],
+                    x.shapeInfo[2],
+                    x.type().optionBits,
+                    type.optionBits);
+        } finally {
+            lifetime.release();
+            Reference.reachabilityFence(lifetime);
+        }
     }
 
     static long[] outputShape(Reduction reduction, Tensor x, Tensor y) {

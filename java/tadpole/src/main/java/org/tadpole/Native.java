@@ -23,6 +23,19 @@ final class Native {
 
     static native long reduce(long[] words, int count, Object a, Object b, Object c, Object d);
 
+    /** Returns the bits of the one result. The options are shapeInfo's, and name a type. */
+    static native long reduceVector(
+            int family,
+            int opNum,
+            int threads,
+            boolean skipNan,
+            Object array,
+            long start,
+            long length,
+            long stride,
+            long xOptions,
+            long zOptions);
+
     static native long[] outputShape(long[] words, int count, boolean keepDims);
 
     static native int deviceCount();

@@ -47,6 +47,13 @@ class TensorTest {
     }
 
     @Test
+    void aVectorMayRunBackwardsWithGaps() {
+        Tensor x = Tensor.of(new int[] {8, 0, 3, 0, 1, 9}).view(4, new long[] {3}, new long[] {-2});
+        assertEquals(2, Reduction.of(Op.ARGMAX).toLong(x));
+        assertEquals(12, SUM.toLong(x));
+    }
+
+    @Test
     void arithmeticThatWouldWrapIsRefused() {
         Tensor base = Tensor.of(new float[4]);
         assertThrows(IndexOutOfBoundsException.class, () -> base.view(0, new long[] {5}, new long[] {1L << 62}));
