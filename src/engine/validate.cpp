@@ -1,3 +1,4 @@
+#include <engine/checks.h>
 #include <engine/validate.h>
 #include <helpers/overlap.h>
 #include <helpers/refuse.h>
@@ -17,39 +18,6 @@ OpDefinition companionOf(const OpDefinition& op) {
   OpDefinition companion = op;
   if (op.fold == Fold::ArgExtremum) companion.output = op.magnitude ? Output::Wide : Output::Same;
   return companion;
-}
-
-SD_INLINE void checkOutputType(const OpDefinition& op, DataType xType, const View& z, LongType length) {
-  const bool isWide = z.type == sd::INT64 || z.type == sd::UINT64;
-  const auto require = [&](bool holds, const char* expected) {
-    if (!holds) refuse(z.name, " has the type ", z.type, "; expected ", expected, " for ", op.name, " of ", xType);
-  };
-  if (op.output == Output::Index) {
-    require(z.type == sd::INT64 || z.type == sd::INT32, "int64 or int32");
-    if (z.type == sd::INT32 && length - 1 > INT32_MAX) {
-      refuse(z.name, " has the type int32; expected int64 for indices into TADs of ", length, " elements");
-    }
-  } else if (op.output == Output::Count) {
-    require(isWide, "int64 or uint64");
-  } else if (op.output == Output::Bool) {
-    require(z.type == sd::BOOL, "bool");
-  } else if (op.output == Output::Real || isFloating(xType)) {
-    require(isFloating(z.type), "a float type");
-  } else {
-    require(isWide || z.type == xType, "x's type, int64 or uint64");
-  }
-}
-
-SD_INLINE void checkParameters(const OpDefinition& op, std::span<const Number> parameters) {
-  if (op.takes == Takes::Power && parameters.empty()) refuse("params is missing; expected [p] for ", op.name);
-  if (op.takes != Takes::Condition) return;
-  if (parameters.size() < 3) {
-    refuse("params has ", parameters.size(), " values; expected [compare, eps, mode] for ", op.name);
-  }
-  const double mode = parameters[2].real;
-  if (!(mode >= 0 && mode <= static_cast<int>(Match::NotFinite)) || mode != static_cast<int>(mode)) {
-    refuse("params has the match mode ", mode, "; expected a whole number from 0 to 15");
-  }
 }
 
 /// The inputs of a request, checked against each other and split into the plan's axes.
@@ -78,21 +46,11 @@ LongType tadCount(const View& view, std::span<const LongType> dims) {
   return count;
 }
 
-SD_INLINE void checkPointer(const Context& context, const View& view, const void* data) {
-  view.checkData(data);
-  if (context.device != kHost && view.length != 0) gpu::checkReachable(context.device, view.name, data);
-}
-
 SD_INLINE void checkOutputData(const Context& context, const Request& request, const Inputs& inputs, const View& output,
                                const void* data) {
   checkPointer(context, output, data);
   checkApart(output, data, inputs.x, request.x.data);
   if (inputs.y) checkApart(output, data, *inputs.y, request.y.data);
-}
-
-SD_INLINE Source sourceOf(const View& view, const void* data) {
-  const auto* bytes = static_cast<const char*>(data);
-  return bytes == nullptr ? Source{} : Source{bytes, bytes + view.firstByte, bytes + view.endByte};
 }
 
 }  // namespace
