@@ -227,7 +227,7 @@ TEST(RefusesArguments, ThatAreNullOrNegative) {
   refused(&shapeless, call.dims.data(), 1, &z, {"\\bx\\b", "null"});
   refused(&x, call.dims.data(), 1, nullptr, {"\\bz\\b", "null"});
   refused(&x, nullptr, 1, &z, {"dims", "null"});
-  refused(&x, call.dims.data(), -1, &z, {"dims", "count", "-1"});
+  refused(&x, call.dims.data(), -1, &z, {"dim_count", "-1"});
 }
 
 TEST(RefusesAContext, WithANegativeThreadCountOrDevice) {
