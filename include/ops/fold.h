@@ -68,7 +68,9 @@ struct FoldBase {
 
 /// A partial that holds an index, which moves when its piece does.
 template <class Partial>
-concept Indexed = requires(Partial partial) { partial.shift(LongType{}); };
+concept Indexed = requires(Partial partial) {
+  partial.shift(LongType{});
+};
 
 /// A partial that can be final before the end of its TAD.
 template <class Partial>
@@ -77,13 +79,15 @@ concept Settles = Partial::kSettles;
 /// One sum over a piece: `step(total, x, y)` returns the next total.
 template <class Sum, class Piece, class Step>
 TADPOLE_INLINE auto sumOf(const Piece& piece, Step step) {
-  return piece.template reduce<1>(Plus{}, Sum(0), [&](auto& sums, auto x, auto y) { sums[0] = step(sums[0], x, y); })[0];
+  return piece.template reduce<1>(Plus{}, Sum(0),
+                                  [&](auto& sums, auto x, auto y) { sums[0] = step(sums[0], x, y); })[0];
 }
 
 /// The greatest `term(x)` of a piece, and at least `floor`.
 template <class Lane, class Piece, class Term>
 TADPOLE_INLINE auto greatestOf(const Piece& piece, Lane floor, Term term) {
-  return piece.template reduce<1>(Greater{}, floor, [&](auto& best, auto x, auto) { best[0] = maxOf(best[0], term(x)); })[0];
+  return piece.template reduce<1>(Greater{}, floor,
+                                  [&](auto& best, auto x, auto) { best[0] = maxOf(best[0], term(x)); })[0];
 }
 
 /// Stores a finished value as `Z`: a double as a float type, an int64_t as an integer or as a float's bits.

@@ -39,6 +39,17 @@ struct Bits {
 template <class T>
 inline constexpr bool kIsBits = std::is_same_v<T, Bits<sizeof(T)>>;
 
+/// Marks an integer element that is loaded as a double.
+template <class T>
+struct AsReal {
+  using Integer = T;
+  T value;
+};
+template <class T>
+concept LoadsAsReal = requires {
+  typename T::Integer;
+};
+
 /// The float type that an element's arithmetic runs in.
 template <class T>
 using RealOf = std::conditional_t<isFloating(kDataType<T>) && sizeof(T) <= 4, float, double>;
@@ -50,6 +61,12 @@ inline constexpr T kLowest = std::numeric_limits<T>::lowest();
 template <class T>
 inline constexpr T kInfinity = std::numeric_limits<T>::infinity();
 inline constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+
+/// The DataType of an element in memory.
+template <class T>
+inline constexpr DataType kStoredType = kDataType<T>;
+template <class T>
+inline constexpr DataType kStoredType<AsReal<T>> = kDataType<T>;
 
 /// std::array is not callable in kernels without a compiler flag that users would have to pass.
 template <class T, int N>
@@ -172,6 +189,11 @@ TADPOLE_INLINE auto isFinite(V value) {
   return absOf(value) <= V(kHighest<LaneOf<V>>);
 }
 
+template <class V>
+TADPOLE_INLINE auto isNan(V value) {
+  return !(absOf(value) <= V(kInfinity<LaneOf<V>>));
+}
+
 /// x - y. For 64-bit integers it is taken exactly, then rounded to double.
 template <class V>
 TADPOLE_INLINE auto difference(V x, V y) {
@@ -223,6 +245,8 @@ template <class Lane, class Element>
 TADPOLE_INLINE Lane toLane(SignedOfSize<sizeof(Element)> bits) {
   if constexpr (kIsBits<Element>) {
     return static_cast<Lane>(static_cast<std::make_unsigned_t<Lane>>(bits) << 8 * (sizeof(Lane) - sizeof(Element)));
+  } else if constexpr (LoadsAsReal<Element>) {
+    return toLane<Lane, typename Element::Integer>(bits);
   } else if constexpr (std::is_same_v<Element, bool>) {
     return bits != 0 ? Lane(1) : Lane(0);
   } else {

@@ -30,9 +30,9 @@ struct Pack {
   }
 };
 
-#define TADPOLE_LIFT(FUNCTION, PARAMETERS, ITEM)  \
-  template <class T, int N>                       \
-  TADPOLE_INLINE auto FUNCTION PARAMETERS {       \
+#define TADPOLE_LIFT(FUNCTION, PARAMETERS, ITEM)   \
+  template <class T, int N>                        \
+  TADPOLE_INLINE auto FUNCTION PARAMETERS {        \
     return packOf<N>([&](int i) { return ITEM; }); \
   }
 #define TADPOLE_LIFT_UNARY(FUNCTION, CALL) TADPOLE_LIFT(FUNCTION, (const Pack<T, N>& a), CALL(a.items[i]))
@@ -55,7 +55,8 @@ TADPOLE_LIFT_OPERATOR(<=)
 TADPOLE_LIFT_OPERATOR(==)
 TADPOLE_LIFT_OPERATOR(&&)
 TADPOLE_LIFT_OPERATOR(||)
-TADPOLE_LIFT(mulAdd, (const Pack<T, N>& a, const Pack<T, N>& b, const Pack<T, N>& c), mulAdd(a.items[i], b.items[i], c.items[i]))
+TADPOLE_LIFT(mulAdd, (const Pack<T, N>& a, const Pack<T, N>& b, const Pack<T, N>& c),
+             mulAdd(a.items[i], b.items[i], c.items[i]))
 
 #undef TADPOLE_LIFT_OPERATOR
 #undef TADPOLE_LIFT_BINARY

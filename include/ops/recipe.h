@@ -10,6 +10,8 @@
 #include <ops/folds/product.h>
 #include <ops/folds/sums.h>
 
+#include <algorithm>
+
 namespace tadpole::folds {
 
 inline constexpr double kDefaultEpsilon = 1e-5;
@@ -30,9 +32,10 @@ TADPOLE_INLINE Settings settingsFor(const OpDefinition& op, DataType type, LongT
     setKeys(settings, op, skipNan);
   } else if (op.fold <= Fold::Find) {
     settings.last = op.reversed;
-    setCondition(settings, op.takes == Takes::Condition
-                               ? Condition{static_cast<Match>(static_cast<int>(parameters[2].real)), parameters[0], parameters[1]}
-                               : Condition{op.match, 0, 0});
+    setCondition(settings,
+                 op.takes == Takes::Condition
+                     ? Condition{static_cast<Match>(static_cast<int>(parameters[2].real)), parameters[0], parameters[1]}
+                     : Condition{op.match, 0, 0});
   } else if (op.takes == Takes::Power) {
     settings.parameter = parameters[0].real;
   } else if (op.takes == Takes::Epsilon) {
@@ -55,10 +58,22 @@ inline constexpr bool kConverts<Converting<F>> = true;
 template <class F>
 using Chosen = std::type_identity<F>;
 
+template <template <class> class F, class... Listed, class Visitor>
+SD_INLINE bool visitListed([[maybe_unused]] DataType type, [[maybe_unused]] Visitor visitor) {
+  return ((type == kStoredType<Listed> && (visitor(Chosen<F<Listed>>{}), true)) || ...);
+}
+
 /// Visits F<T> if `type` is one of the listed T, and F<double> through conversion otherwise.
 template <template <class> class F, class... Direct, class Visitor>
 SD_INLINE void visitOrConvert(DataType type, Visitor visitor) {
-  if (!((type == kDataType<Direct> && (visitor(Chosen<F<Direct>>{}), true)) || ...)) visitor(Chosen<Converting<F<double>>>{});
+  if (!visitListed<F, Direct...>(type, visitor)) visitor(Chosen<Converting<F<double>>>{});
+}
+
+/// For the folds that have a kernel for every type: these, and the two for 64-bit integers.
+template <template <class> class F, class Signed, class Unsigned, class Visitor>
+SD_INLINE void visitEveryType(DataType type, Visitor visitor) {
+  visitListed<F, float, double, float16, bfloat16, bool, int8_t, uint8_t, AsReal<int16_t>, AsReal<uint16_t>,
+              AsReal<int32_t>, AsReal<uint32_t>, Signed, Unsigned>(type, visitor);
 }
 
 template <template <class> class F, class... More, class Visitor>
@@ -72,7 +87,7 @@ SD_INLINE void visitWidth(int bytes, Visitor visitor) {
   if constexpr (kLeast < 8) {
     if (bytes > kLeast) return visitWidth<F, Key, kNarrowestLane, 2 * kLeast>(bytes, visitor);
   }
-  visitor(Chosen<F<Key, kLeast, SignedOfSize<(kLeast < kNarrowestLane ? kNarrowestLane : kLeast)>>>{});
+  visitor(Chosen<F<Key, kLeast, SignedOfSize<std::max(kLeast, kNarrowestLane)>>>{});
 }
 
 template <template <class, int, class> class F, class Floats, int kNarrowestLane, class Visitor>
@@ -80,7 +95,8 @@ SD_INLINE void visitKey(const Recipe& recipe, Visitor visitor) {
   const DataType type = recipe.settings.type;
   if (isFloating(type)) return visitWidth<F, Floats, kNarrowestLane, 2>(sizeOf(type), visitor);
   if (type == sd::BOOL) return visitor(Chosen<F<BoolKey, 1, SignedOfSize<kNarrowestLane>>>{});
-  if (recipe.op.magnitude && isSignedInteger(type)) return visitWidth<F, MagnitudeKey, kNarrowestLane>(sizeOf(type), visitor);
+  if (recipe.op.magnitude && isSignedInteger(type))
+    return visitWidth<F, MagnitudeKey, kNarrowestLane>(sizeOf(type), visitor);
   visitWidth<F, IntegerKey, kNarrowestLane>(sizeOf(type), visitor);
 }
 
@@ -93,13 +109,17 @@ SD_INLINE void visitTest(const Recipe& recipe, Visitor visitor) {
 
 template <class Visitor>
 SD_INLINE void visitSum(const Recipe& recipe, Visitor visitor) {
-  DataType type = recipe.settings.type;
+  const DataType type = recipe.settings.type;
   const bool takesAbs = recipe.op.fold == Fold::SumAbs && (isFloating(type) || isSignedInteger(type));
   if (!isFloating(type) && sizeOf(type) >= 4 && recipe.op.output == Output::Real) {
-    type = sd::INHERIT;  // An integer total could wrap, so convert.
+    // An integer total could wrap.
+    if (takesAbs) return visitOrConvert<SumAbs>(type, visitor);
+    visitListed<Sum, AsReal<int32_t>, AsReal<uint32_t>, AsReal<int64_t>, AsReal<uint64_t>>(type, visitor);
+    return;
   }
   if (takesAbs) return visitFloatsAnd<SumAbs, int8_t, int16_t, int32_t, int64_t>(type, visitor);
-  visitFloatsAnd<Sum, bool, int8_t, uint8_t, int16_t, uint16_t, int32_t, uint32_t, int64_t>(type == sd::UINT64 ? sd::INT64 : type, visitor);
+  visitListed<Sum, float, double, float16, bfloat16, bool, int8_t, uint8_t, int16_t, uint16_t, int32_t, uint32_t,
+              int64_t>(type == sd::UINT64 ? sd::INT64 : type, visitor);
 }
 
 template <class T>
@@ -130,9 +150,9 @@ SD_INLINE void visitFold(const Recipe& recipe, Visitor visitor) {
   } else if constexpr (kFold == Fold::LogSumExp) {
     visitOrConvert<LogSumExp, float, float16, bfloat16>(type, visitor);
   } else if constexpr (kFold == Fold::Moments) {
-    visitFloatsAnd<MomentsOf, int8_t, uint8_t, int64_t, uint64_t>(type, visitor);
+    visitEveryType<MomentsOf, int64_t, uint64_t>(type, visitor);
   } else if constexpr (kFold == Fold::Dot) {
-    visitFloatsAnd<Dot, int8_t, uint8_t>(type, visitor);
+    visitEveryType<Dot, AsReal<int64_t>, AsReal<uint64_t>>(type, visitor);
   } else if constexpr (kFold == Fold::Manhattan) {
     visitFloatsAnd<Manhattan, uint8_t, int64_t, uint64_t>(type, visitor);
   } else if constexpr (kFold == Fold::Euclidean) {

@@ -23,8 +23,8 @@ int32_t record(tadpole_status status, const char* message) {
 /// A request together with the parameters that it points to.
 class Call {
  public:
-  SD_INLINE Call(int32_t family, int32_t opNum, const tadpole_tensor* x, const tadpole_tensor* y, const tadpole_tensor* params,
-       const int64_t* dims, int64_t dimCount, const tadpole_tensor* z)
+  SD_INLINE Call(int32_t family, int32_t opNum, const tadpole_tensor* x, const tadpole_tensor* y,
+                 const tadpole_tensor* params, const int64_t* dims, int64_t dimCount, const tadpole_tensor* z)
       : request{.op = findOp(static_cast<Family>(family), opNum),
                 .x = inputOf(required("x", x)),
                 .y = y != nullptr ? inputOf(*y) : Input{},
@@ -106,7 +106,8 @@ const char* tadpole_explain(const tadpole_context* context, int32_t family, int3
                             const tadpole_tensor* y, const tadpole_tensor* params, const int64_t* dims,
                             int64_t dim_count, const tadpole_tensor* z) {
   thread_local std::string text;
-  const int32_t status = guarded([&] { text = explain(contextOf(context), Call(family, op_num, x, y, params, dims, dim_count, z).request); });
+  const int32_t status = guarded(
+      [&] { text = explain(contextOf(context), Call(family, op_num, x, y, params, dims, dim_count, z).request); });
   return status == TADPOLE_OK ? text.c_str() : nullptr;
 }
 
@@ -134,7 +135,8 @@ int32_t tadpole_output_shape_info(int32_t family, int32_t op_num, const int64_t*
                           .dims = listOf("dims", dims, dim_count),
                           .allPairs = family == TADPOLE_REDUCE3_ALL_PAIRS};
     const std::vector<LongType> extents = outputShape(request, keep_dims != 0);
-    write(shape::makeDenseShapeInfo(outputType(request.op, shape::dataType(request.x.shapeInfo)), extents), "z_shape_info", z_shape_info);
+    write(shape::makeDenseShapeInfo(outputType(request.op, shape::dataType(request.x.shapeInfo)), extents),
+          "z_shape_info", z_shape_info);
   });
 }
 

@@ -4,6 +4,7 @@
 #include <helpers/refuse.h>
 
 #include <array>
+#include <new>
 #include <optional>
 
 namespace tadpole {
@@ -103,9 +104,9 @@ void prepare(Job& job, const Context& context, const Request& request, bool with
   job.y = inputs.y ? sourceOf(*inputs.y, request.y.data) : job.x;
   if (plan.swapped) std::swap(job.x, job.y);
   job.elementBytes = x.elementBytes;
-  job.recipe.op = op;
-  job.recipe.settings = folds::settingsFor(op, x.type, plan.length, context.skipNan, request.parameters.data(),
-                                           request.parameters.size());
+  // In place: copying fields just after they were written one by one stalls the processor.
+  new (&job.recipe) folds::Recipe{op, folds::settingsFor(op, x.type, plan.length, context.skipNan,
+                                                         request.parameters.data(), request.parameters.size())};
   if (plan.outputs != 0) simplify(plan, op.output == Output::Index);
 }
 

@@ -32,7 +32,8 @@ class TeamSlot {
   }
 
   bool claim() {
-    for (int teams = keptTeams; !held_ && teams < kKeptTeams;) held_ = keptTeams.compare_exchange_weak(teams, teams + 1);
+    for (int teams = keptTeams; !held_ && teams < kKeptTeams;)
+      held_ = keptTeams.compare_exchange_weak(teams, teams + 1);
     return held_;
   }
 

@@ -91,7 +91,8 @@ void checkDistinctElements(const View& output) {
     }
     if (output.strides[first] == 0 || reach.mayHit(distance, distance)) {
       refuse(output.name, " has the shape ", output.shape(), " and the strides ",
-             std::span(output.strides, output.shape().size()), ", so its elements overlap; expected each at its own address");
+             std::span(output.strides, output.shape().size()),
+             ", so its elements overlap; expected each at its own address");
     }
   }
 }
@@ -101,7 +102,8 @@ void checkApart(const View& output, const void* outputData, const View& other, c
   const auto gap = static_cast<LongType>(reinterpret_cast<uintptr_t>(otherData) + other.endByte - other.elementBytes -
                                          (reinterpret_cast<uintptr_t>(outputData) + output.firstByte));
   const LongType spans = (output.endByte - output.firstByte) + (other.endByte - other.firstByte);
-  if (gap <= -other.elementBytes || gap >= spans - other.elementBytes || output.length == 0 || other.length == 0) return;
+  if (gap <= -other.elementBytes || gap >= spans - other.elementBytes || output.length == 0 || other.length == 0)
+    return;
   Reach reach;
   for (const View* view : {&output, &other}) {
     for (int axis = 0; axis < view->rank; ++axis) {
@@ -109,7 +111,8 @@ void checkApart(const View& output, const void* outputData, const View& other, c
     }
   }
   if (reach.mayHit(gap - output.elementBytes + 1, gap + other.elementBytes - 1)) {
-    refuse(output.name, " at ", outputData, " overlaps ", other.name, " at ", otherData, "; expected them to share no element");
+    refuse(output.name, " at ", outputData, " overlaps ", other.name, " at ", otherData,
+           "; expected them to share no element");
   }
 }
 

@@ -137,13 +137,15 @@ void splitAllPairs(Plan& plan, const View& x, const View& y, std::span<const Lon
     const Axes xTad = plan.reduced;
     plan.reduced.count = 0;
     if (xTad.count != 1 || collect(plan.reduced, y, yReduced, &Offsets::y) != plan.length) {
-      refuse("y has TADs of shape ", extentsOf(y, yReduced), "; expected x's ", extentsOf(x, xReduced), ", or vectors of their length");
+      refuse("y has TADs of shape ", extentsOf(y, yReduced), "; expected x's ", extentsOf(x, xReduced),
+             ", or vectors of their length");
     }
     layOut(plan.reduced.items, plan.reduced.count, &Offsets::x, xTad[0].stride.x);
   }
   const LongType yTads = collect(plan.kept, y, ~yReduced, &Offsets::y);
   LongType pairs = 0;
-  if (__builtin_mul_overflow(plan.outputs, yTads, &plan.outputs) || __builtin_mul_overflow(plan.outputs, plan.length, &pairs)) {
+  if (__builtin_mul_overflow(plan.outputs, yTads, &plan.outputs) ||
+      __builtin_mul_overflow(plan.outputs, plan.length, &pairs)) {
     refuse("x has the shape ", x.shape(), " and y ", y.shape(), "; expected fewer than 2^63 pairs of elements");
   }
 }

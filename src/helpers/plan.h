@@ -15,7 +15,9 @@ struct Offsets {
   LongType companion;
 
   TADPOLE_INLINE Offsets operator*(LongType n) const { return {x * n, y * n, out * n, companion * n}; }
-  TADPOLE_INLINE Offsets operator+(const Offsets& b) const { return {x + b.x, y + b.y, out + b.out, companion + b.companion}; }
+  TADPOLE_INLINE Offsets operator+(const Offsets& b) const {
+    return {x + b.x, y + b.y, out + b.out, companion + b.companion};
+  }
   bool operator==(const Offsets&) const = default;
 };
 
@@ -45,7 +47,7 @@ struct Plan {
   Axes reduced;
   Offsets origin{};
   LongType outputs = 1;
-  LongType length = 1;  ///< Of one TAD.
+  LongType length = 1;   ///< Of one TAD.
   bool swapped = false;  ///< The plan's x is the caller's y.
 };
 

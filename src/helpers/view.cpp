@@ -71,7 +71,8 @@ void View::refuseData(const void* data) const {
 }
 
 bool hasAxes(const View& view, std::span<const LongType> dims) {
-  return isWholeArray(dims) || std::ranges::all_of(dims, [&](LongType dim) { return dim >= -view.rank && dim < view.rank; });
+  return isWholeArray(dims) ||
+         std::ranges::all_of(dims, [&](LongType dim) { return dim >= -view.rank && dim < view.rank; });
 }
 
 AxisSet axesOf(const View& view, std::span<const LongType> dims) {
@@ -80,7 +81,8 @@ AxisSet axesOf(const View& view, std::span<const LongType> dims) {
   for (const LongType dim : dims) {
     if (dim < -view.rank || dim >= view.rank) {
       if (view.rank == 0) refuse("dims has the axis ", dim, ", but ", view.name, " has rank 0; expected no axes");
-      refuse("dims has the axis ", dim, ", but ", view.name, " has rank ", view.rank, "; expected ", -view.rank, " to ", view.rank - 1);
+      refuse("dims has the axis ", dim, ", but ", view.name, " has rank ", view.rank, "; expected ", -view.rank, " to ",
+             view.rank - 1);
     }
     axes |= AxisSet{1} << (dim < 0 ? dim + view.rank : dim);
   }

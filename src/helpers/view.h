@@ -26,7 +26,8 @@ struct View {
 
   /// Refuses a null or misaligned pointer, unless the view is empty.
   void checkData(const void* data) const {
-    if (length != 0 && (data == nullptr || (reinterpret_cast<uintptr_t>(data) & (elementBytes - 1)) != 0)) refuseData(data);
+    if (length != 0 && (data == nullptr || (reinterpret_cast<uintptr_t>(data) & (elementBytes - 1)) != 0))
+      refuseData(data);
   }
 
  private:

@@ -11,11 +11,11 @@ namespace tadpole {
 namespace {
 
 #define TADPOLE_PLACE_OP(OPS, NUMBER, OP) OPS[NUMBER] = simdOps::OP<void>::define();
-#define TADPOLE_OP_ARRAY(...)                                           \
-  [] {                                                                  \
+#define TADPOLE_OP_ARRAY(...)                                            \
+  [] {                                                                   \
     std::array<OpDefinition, BOOST_PP_VARIADIC_SIZE(__VA_ARGS__)> ops{}; \
-    TADPOLE_FOR_EACH_OP(TADPOLE_PLACE_OP, ops, __VA_ARGS__)             \
-    return ops;                                                         \
+    TADPOLE_FOR_EACH_OP(TADPOLE_PLACE_OP, ops, __VA_ARGS__)              \
+    return ops;                                                          \
   }()
 
 constexpr auto kIndexReduce = TADPOLE_OP_ARRAY(INDEX_REDUCE_OPS);
@@ -26,8 +26,8 @@ constexpr auto kReduceLong = TADPOLE_OP_ARRAY(REDUCE_LONG_OPS);
 constexpr auto kReduce3 = TADPOLE_OP_ARRAY(REDUCE3_OPS);
 constexpr auto kSummaryStats = TADPOLE_OP_ARRAY(SUMMARY_STATS_OPS);
 
-constexpr std::span<const OpDefinition> kFamilies[kFamilyCount] = {kIndexReduce, kReduceSame, kReduceFloat, kReduceBool,
-                                                                   kReduceLong,  kReduce3,    kReduce3,     kSummaryStats};
+constexpr std::span<const OpDefinition> kFamilies[kFamilyCount] = {
+    kIndexReduce, kReduceSame, kReduceFloat, kReduceBool, kReduceLong, kReduce3, kReduce3, kSummaryStats};
 
 }  // namespace
 

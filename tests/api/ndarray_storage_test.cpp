@@ -80,7 +80,13 @@ TEST(NDArrayMaking, BadArgumentsAreRefused) {
   EXPECT_TRUE(refuses("more than 64", [] { NDArray::empty(Longs(65, 1)); }));
 }
 
-TEST(NDArrayMaking, AGpuThatIsNotThereIsAnError) { EXPECT_THROW(iota({2}).to(device::count()), DeviceError); }
+TEST(NDArrayMaking, AGpuThatIsNotThereIsAnError) {
+  if (device::count() == 0) {
+    EXPECT_THROW(iota({2}).to(0), DeviceError);
+  } else {
+    EXPECT_TRUE(refuses("device is", [] { iota({2}).to(device::count()); }));
+  }
+}
 
 TEST(NDArrayConversion, IntegersStayExactAndMustFit) {
   constexpr LongType kOdd = (1LL << 53) + 1;

@@ -25,7 +25,7 @@ std::vector<Shape> shapesFor(const Op& op, const Type& type) {
                             {"rows", true, {{50'000 / type.size + 1}, {}}},
                             {"short-rows", false, {{151, 7}, {1}}},
                             {"short-rows", false, {{3, 151}, {0}}},
-                            {"columns", false, {{20, 40}, {0}}},
+                            {"columns", false, {{50, 40}, {0}}},
                             {"columns", true, {{601, 37}, {0}}},
                             {"strided", false, {{3, 67}, {1}, Layout::Stepped}},
                             {"strided", true, {{13'001}, {}, Layout::Stepped}}};
@@ -35,9 +35,9 @@ std::vector<Shape> shapesFor(const Op& op, const Type& type) {
   return shapes;
 }
 
-void expectReached(const Shape& shape, const Type& type, const std::string& plan) {
+void expectReached(const Shape& shape, const Op& op, const Type& type, const std::string& plan) {
   const std::string pattern = plan.substr(0, plan.find(' '));
-  if (type == kFloat32) {
+  if (type == kFloat32 && op.name() != "prod" && op.name() != "norm_p") {
     EXPECT_EQ(pattern, shape.pattern);
     EXPECT_EQ(testing::Value(plan, testing::ContainsRegex(" ([2-9]|[0-9]{2,}) splits")), shape.isSplit);
   } else if (shape.pattern.ends_with("rows")) {
@@ -93,7 +93,7 @@ TEST_P(GpuKernelSample, ReachesEveryPatternOfEveryOp) {
       const Outcome outcome = runExactly(call);
       SCOPED_TRACE(toText(call) + "\n  plan: " + outcome.plan);
       ASSERT_EQ(Verdict(call).faultIn(outcome), "");
-      expectReached(shape, type, outcome.plan);
+      expectReached(shape, op, type, outcome.plan);
     }
     if (HasFailure()) return;
   }

@@ -23,22 +23,26 @@ struct IndexFold {
   static constexpr bool kIsFloat = isFloating(kDataType<X>);
   using Lane = folds::SignedOfSize<sizeof(X) == 8 ? 8 : kNarrowestLane>;
   using IntegerKey = std::conditional_t<kOp.magnitude && std::is_signed_v<X>, folds::MagnitudeKey, folds::IntegerKey>;
-  using Key = std::conditional_t<kIsFloat, folds::FloatKey<true>, std::conditional_t<std::is_same_v<X, bool>, folds::BoolKey, IntegerKey>>;
+  using Key = std::conditional_t<kIsFloat, folds::FloatKey<true>,
+                                 std::conditional_t<std::is_same_v<X, bool>, folds::BoolKey, IntegerKey>>;
 
   struct AnyRange {
     template <int kBytes>
     __device__ static bool holds(Lane x, const folds::Settings& settings) {
-      return kIsFloat && settings.signedRange ? folds::SignedRange::holds<kBytes>(x, settings) : folds::MaskedRange::holds<kBytes>(x, settings);
+      return kIsFloat && settings.signedRange ? folds::SignedRange::holds<kBytes>(x, settings)
+                                              : folds::MaskedRange::holds<kBytes>(x, settings);
     }
   };
-  using Type = std::conditional_t<kOp.fold == Fold::Find, folds::Find<AnyRange, sizeof(X), Lane>, folds::ArgExtremum<Key, sizeof(X), Lane>>;
+  using Type = std::conditional_t<kOp.fold == Fold::Find, folds::Find<AnyRange, sizeof(X), Lane>,
+                                  folds::ArgExtremum<Key, sizeof(X), Lane>>;
 
   __device__ static folds::Settings settingsFor(const void* extraParams, LongType length) {
     constexpr OpDefinition op = OpType::define();
     Number parameters[3];
     if constexpr (op.takes == Takes::Condition) {
       if (extraParams == nullptr) __trap();
-      for (int i = 0; i < 3; ++i) parameters[i] = folds::toLane<X, X>(static_cast<const folds::SignedOfSize<sizeof(X)>*>(extraParams)[i]);
+      for (int i = 0; i < 3; ++i)
+        parameters[i] = folds::toLane<X, X>(static_cast<const folds::SignedOfSize<sizeof(X)>*>(extraParams)[i]);
       if (!(parameters[2].real >= 0 && parameters[2].real <= static_cast<int>(Match::NotFinite))) __trap();
     }
     return folds::settingsFor(op, kDataType<X>, length, false, parameters, 3);
@@ -64,7 +68,8 @@ struct AxesOf {
 
   __device__ LongType length() const {
     LongType product = shape::rank(shapeInfo) == 0 ? shape::length(shapeInfo) : 1;
-    for (int axis = 0; axis < shape::rank(shapeInfo); ++axis) product *= (axes >> axis & 1) != 0 ? shape::shapeOf(shapeInfo)[axis] : 1;
+    for (int axis = 0; axis < shape::rank(shapeInfo); ++axis)
+      product *= (axes >> axis & 1) != 0 ? shape::shapeOf(shapeInfo)[axis] : 1;
     return product;
   }
   __device__ LongType offsetOf(LongType index) const {
@@ -80,7 +85,8 @@ struct AxesOf {
 
 /// One of `threads` threads' share of a TAD: pieces along its last axis, interleaved with its neighbours'.
 template <class F>
-__device__ typename F::Partial foldShare(const char* data, const AxesOf& tad, LongType thread, LongType threads, const folds::Settings& settings) {
+__device__ typename F::Partial foldShare(const char* data, const AxesOf& tad, LongType thread, LongType threads,
+                                         const folds::Settings& settings) {
   constexpr LongType kPiece = 8;
   constexpr LongType kBytes = sizeof(typename F::Element);
   auto partial = F::Partial::identity();
@@ -96,7 +102,8 @@ __device__ typename F::Partial foldShare(const char* data, const AxesOf& tad, Lo
     if (start >= extent) continue;
     const LongType index = slot / slotsInRow * extent + start;
     const int count = static_cast<int>(min(ceilDiv(extent - start, lanes), kPiece));
-    const SpacedElements<F, LongType> elements{data + tad.offsetOf(index) * kBytes, nullptr, lanes * stride * kBytes, 0, count};
+    const SpacedElements<F, LongType> elements{data + tad.offsetOf(index) * kBytes, nullptr, lanes * stride * kBytes, 0,
+                                               count};
     partial.merge(partialOf<F>(elements, index, lanes, settings), settings);
   }
   return partial;
@@ -108,7 +115,8 @@ __device__ Partial blockTotal(const Partial& partial, const folds::Settings& set
   auto* partials = reinterpret_cast<Partial*>(shared);
   __syncthreads();
   partials[threadIdx.x] = partial;
-  mergeInBlock(threadIdx.x, blockDim.x, [&](LongType into, LongType from) { partials[into].merge(partials[from], settings); });
+  mergeInBlock(threadIdx.x, blockDim.x,
+               [&](LongType into, LongType from) { partials[into].merge(partials[from], settings); });
   return partials[0];
 }
 
@@ -137,8 +145,8 @@ SD_DEVICE void IndexReduce<X, Z>::transform(int opNum, const void* x, const sd::
 /// which all blocks share if there is a reductionBuffer.
 template <typename X, typename Z>
 template <typename OpType>
-SD_DEVICE void IndexReduce<X, Z>::transform(const void* x, const sd::LongType* xShapeInfo, void* extraParams, void* result,
-                                            const sd::LongType* resultShapeInfo, sd::LongType* dimension,
+SD_DEVICE void IndexReduce<X, Z>::transform(const void* x, const sd::LongType* xShapeInfo, void* extraParams,
+                                            void* result, const sd::LongType* resultShapeInfo, sd::LongType* dimension,
                                             sd::LongType dimensionLength, int /*postProcessOrNot*/,
                                             sd::LongType* /*allocationBuffer*/, void* reductionBuffer,
                                             const sd::LongType* tadOnlyShapeInfo, const sd::LongType* tadOffsets) {
@@ -159,21 +167,24 @@ SD_DEVICE void IndexReduce<X, Z>::transform(const void* x, const sd::LongType* x
   const gpu::AxesOf kept{xShapeInfo, ~tad.axes};
   const LongType length = tad.length();
   const bool fits = hasPack ? outputs * length == shape::length(xShapeInfo) : outputs == 1 || outputs == kept.length();
-  if (!fits || shape::dataType(xShapeInfo) != kDataType<X> || shape::dataType(resultShapeInfo) != kDataType<Z>) __trap();
+  if (!fits || shape::dataType(xShapeInfo) != kDataType<X> || shape::dataType(resultShapeInfo) != kDataType<Z>)
+    __trap();
   if ((length == 0 && !folds::Settles<Partial>) || length - 1 > folds::kHighest<Z>) __trap();
 
   const folds::Settings settings = Choice::settingsFor(extraParams, length);
   const auto totalOf = [&](const Partial& partial) { return gpu::blockTotal(partial, settings, gpu::blockPartials()); };
   const auto write = [&](const Partial& total, LongType output) {
     if (threadIdx.x != 0) return;
-    gpu::writeResult(total, settings, {Finish::Plain, false, kDataType<Z>}, result, shape::getIndexOffset(output, resultShapeInfo));
+    gpu::writeResult(total, settings, {Finish::Plain, false, kDataType<Z>}, result,
+                     shape::getIndexOffset(output, resultShapeInfo));
   };
   const auto* data = static_cast<const char*>(x);
 
   if (outputs > 1 || gridDim.x == 1 || reductionBuffer == nullptr) {
     for (LongType output = blockIdx.x; output < outputs; output += gridDim.x) {
       const LongType offset = hasPack ? tadOffsets[output] : kept.offsetOf(output);
-      write(totalOf(gpu::foldShare<F>(data + offset * LongType{sizeof(X)}, tad, threadIdx.x, blockDim.x, settings)), output);
+      write(totalOf(gpu::foldShare<F>(data + offset * LongType{sizeof(X)}, tad, threadIdx.x, blockDim.x, settings)),
+            output);
     }
     return;
   }
@@ -181,11 +192,13 @@ SD_DEVICE void IndexReduce<X, Z>::transform(const void* x, const sd::LongType* x
   if (blockIdx.x >= blocks) return;
   auto* saved = static_cast<Partial*>(reductionBuffer);
   auto* ticket = reinterpret_cast<unsigned*>(static_cast<char*>(reductionBuffer) + gpu::kTicketByte);
-  const Partial own = totalOf(gpu::foldShare<F>(data, tad, LongType{blockIdx.x} * blockDim.x + threadIdx.x, LongType{blocks} * blockDim.x, settings));
+  const Partial own = totalOf(gpu::foldShare<F>(data, tad, LongType{blockIdx.x} * blockDim.x + threadIdx.x,
+                                                LongType{blocks} * blockDim.x, settings));
   if (threadIdx.x == 0) saved[blockIdx.x] = own;
   if (!gpu::arrivesLast(ticket, blocks)) return;
   Partial partial = Partial::identity();
-  for (unsigned block = threadIdx.x; block < blocks; block += blockDim.x) partial.merge(gpu::loadSaved(saved + block), settings);
+  for (unsigned block = threadIdx.x; block < blocks; block += blockDim.x)
+    partial.merge(gpu::loadSaved(saved + block), settings);
   write(totalOf(partial), 0);
 }
 

@@ -9,7 +9,7 @@ namespace tadpole::gpu {
 __device__ __forceinline__ bool arrivesLast(unsigned* arrivals, unsigned blocks) {
   __syncthreads();
   bool isLast = false;
-  if (threadIdx.x == 0) {
+  if ((threadIdx.x | threadIdx.y | threadIdx.z) == 0) {
     // One instruction both publishes the block's writes and observes those of earlier arrivals.
     unsigned earlier = 0;
     asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;" : "=r"(earlier) : "l"(arrivals), "r"(blocks - 1) : "memory");

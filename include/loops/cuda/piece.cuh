@@ -130,7 +130,8 @@ __device__ __forceinline__ void writeResult(const Partial& partial, const folds:
     }
   });
   const auto store = [&]<class Value>(Value value) {
-    folds::visitStoredType<Value>(target.type, [&]<class Z>(std::type_identity<Z>) { static_cast<Z*>(z)[offset] = folds::narrow<Z>(value); });
+    folds::visitStoredType<Value>(
+        target.type, [&]<class Z>(std::type_identity<Z>) { static_cast<Z*>(z)[offset] = folds::narrow<Z>(value); });
   };
   isReal ? store(real) : store(integer);
 }

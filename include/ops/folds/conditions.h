@@ -11,7 +11,8 @@ struct MaskedRange {
   template <int kBytes, class V>
   TADPOLE_INLINE static auto holds(V x, const Settings& settings) {
     using Lane = LaneOf<V>;
-    return plus(x & V(topBits<Lane>(settings.mask)), V(topBits<Lane>(settings.offset))) < V(topBits<Lane>(settings.limit));
+    return plus(x & V(topBits<Lane>(settings.mask)), V(topBits<Lane>(settings.offset))) <
+           V(topBits<Lane>(settings.limit));
   }
 };
 
@@ -91,7 +92,7 @@ TADPOLE_INLINE bool classifies(Match mode) {
 
 TADPOLE_INLINE bool isUndecidable(const Condition& condition) {
   const bool usesEps = condition.mode <= Match::Far;
-  return condition.compare.real != condition.compare.real || (usesEps && condition.eps.real != condition.eps.real);
+  return isNan(condition.compare.real) || (usesEps && isNan(condition.eps.real));
 }
 
 TADPOLE_INLINE Range integerRange(const Condition& condition) {

@@ -16,7 +16,8 @@ struct EntropyTotal : RealTotal<Real> {
   }
   template <class Emit>
   TADPOLE_INLINE static void finish(const Settings& /*settings*/, const Target& target, Emit emit) {
-    if (target.finish == Finish::LogNegated) return emit([](const Base& partial) { return ::log(0 - partial.total.value()); });
+    if (target.finish == Finish::LogNegated)
+      return emit([](const Base& partial) { return ::log(0 - partial.total.value()); });
     const double unit = target.finish == Finish::NegatedBits ? 0.6931471805599453 : 1;
     emit([&](const Base& partial) { return 0 - partial.total.value(unit); });
   }
@@ -37,8 +38,8 @@ struct XLogX : FoldBase {
   }
 };
 
-/// A sum of weights that are at most 1, each relative to the greatest element. `Rule` gives `weight(element, greatest)`,
-/// `kFloor` and `result(greatest, sum)`.
+/// A sum of weights that are at most 1, each relative to the greatest element. `Rule` gives `weight(element,
+/// greatest)`, `kFloor` and `result(greatest, sum)`.
 template <class Real, class Rule>
 struct RelativeTotal {
   Total<Real> total;
@@ -70,12 +71,11 @@ struct RelativeTotal {
   /// The greatest is kept finite, so that an infinite element gives an infinite weight and not NaN.
   template <class Piece, class Term>
   TADPOLE_INLINE static auto summarize(const Piece& piece, const Settings& settings, Term term) {
-    auto greatest = greatestOf(piece, Rule::kFloor, term);
-    greatest = minOf(greatest, decltype(greatest)(kHighest<Real>));
-    const auto sum = sumOf<Real>(piece, [&](auto total, auto x, auto) {
-      return total + Rule::weight(term(x), decltype(x)(greatest), settings);
-    });
-    return arrayOf(sum, greatest);
+    auto top = greatestOf(piece, Rule::kFloor, term);
+    top = minOf(top, decltype(top)(kHighest<Real>));
+    return arrayOf(sumOf<Real>(piece, [&](auto sum, auto x,
+                                          auto) { return sum + Rule::weight(term(x), decltype(x)(top), settings); }),
+                   top);
   }
 };
 
@@ -128,7 +128,8 @@ struct SumPowers : FoldBase {
 
   template <class Piece>
   TADPOLE_INLINE static auto summarize(const Piece& piece, const Settings& settings) {
-    return Partial::summarize(piece, settings, [&](auto x) { return settings.parameter < 0 ? decltype(x)(1) / absOf(x) : absOf(x); });
+    return Partial::summarize(piece, settings,
+                              [&](auto x) { return settings.parameter < 0 ? decltype(x)(1) / absOf(x) : absOf(x); });
   }
 };
 

@@ -7,7 +7,7 @@
 namespace tadpole::folds {
 
 /// The value 1 in the lowest bit of a top-aligned element.
-TADPOLE_INLINE constexpr int64_t unitOf(int bytes) { return int64_t{1} << (64 - 8 * bytes); }
+TADPOLE_INLINE constexpr int64_t unitOf(int bytes) { return int64_t{1} << (-8 * bytes & 63); }
 /// Every bit of a top-aligned element but its sign.
 TADPOLE_INLINE constexpr int64_t magnitudeBitsOf(int bytes) { return kHighest<int64_t> - (unitOf(bytes) - 1); }
 
@@ -72,7 +72,8 @@ template <int kBytes, bool kTies, class Lane>
 TADPOLE_INLINE Lane floatOfKey(Lane key, const Settings& settings) {
   const Lane magnitudeBits = topBits<Lane>(magnitudeBitsOf(kBytes));
   const Lane rank = plus(key, static_cast<Lane>(topBits<Lane>(times(settings.offset, int64_t{-1}))));
-  const auto bits = static_cast<Lane>((kTies ? ordered(rank) : totallyOrdered<kBytes>(rank)) ^ topBits<Lane>(settings.flip));
+  const auto bits =
+      static_cast<Lane>((kTies ? ordered(rank) : totallyOrdered<kBytes>(rank)) ^ topBits<Lane>(settings.flip));
   if (kTies && rank == 0) return 0;
   return (bits & magnitudeBits) > topBits<Lane>(settings.infinity) ? magnitudeBits : bits;
 }

@@ -18,7 +18,8 @@ struct MatchAt {
     return {summary[0] < 0 ? -1 : place.index + summary[0] * place.weight};
   }
   TADPOLE_INLINE void merge(const MatchAt& other, const Settings& settings) {
-    index = settings.last ? maxOf(index, other.index) : as<LongType>(minOf(as<uint64_t>(index), as<uint64_t>(other.index)));
+    index =
+        settings.last ? maxOf(index, other.index) : as<LongType>(minOf(as<uint64_t>(index), as<uint64_t>(other.index)));
   }
   TADPOLE_INLINE void shift(LongType by) { index = index < 0 ? index : index + by; }
   template <class Visitor>

@@ -91,7 +91,8 @@ struct Spread {
     if constexpr (Summary::kSize == 2) {
       const double sum = summary[0];
       const int pivot = static_cast<int>(sum * share + 128.5) - 128;
-      return {count, Mean::of(pivot, {(sum - pivot * count) * share}), Total<Real>::of((summary[1] * count - sum * sum) * share)};
+      return {count, Mean::of(pivot, {(sum - pivot * count) * share}),
+              Total<Real>::of((summary[1] * count - sum * sum) * share)};
     } else {
       const double offset = summary[1] * share;
       const double squares = summary[2] - summary[1] * offset;
@@ -146,7 +147,7 @@ struct Spread {
   }
 };
 
-/// For floats and 64-bit integers. The pivot is the value nearest to the piece's mean, so no element is nearer, and
+/// For all but 8-bit integers. The pivot is the value nearest to the piece's mean, so no element is nearer, and
 /// the correction for its error cancels at most one bit.
 template <class T>
 struct Moments : FoldBase {
@@ -159,7 +160,8 @@ struct Moments : FoldBase {
   TADPOLE_INLINE static auto summarize(const Piece& piece, const Settings& /*settings*/) {
     const Real share = 1 / static_cast<Real>(piece.length());
     const auto meanFrom = [&](auto start, auto shrink) {
-      const auto sum = sumOf<Real>(piece, [&](auto total, auto x, auto) { return total + difference(shrink(x), decltype(x)(start)); });
+      const auto sum = sumOf<Real>(
+          piece, [&](auto total, auto x, auto) { return total + difference(shrink(x), decltype(x)(start)); });
       return advance(start, sum * decltype(sum)(share));
     };
     const auto around = [&](auto pivot, auto shrink, auto grow) {
@@ -174,7 +176,7 @@ struct Moments : FoldBase {
     auto sums = around(pivot, Unscaled{}, Unscaled{});
     using R = typename decltype(sums)::Item;
     R level(0);
-    if constexpr (!std::is_integral_v<T>) {
+    if constexpr (isFloating(kDataType<T>)) {
       // Next to a pivot of ordinary size, a distance is zero or has a safe square.
       const auto isConstant = sums[1] == R(0) && R(0x1p-20F) < absOf(pivot);
       const auto redo = isUnsafe(sums[1]) && !isConstant;

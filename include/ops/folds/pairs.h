@@ -11,7 +11,7 @@ struct Pairwise : FoldBase {
   static constexpr bool kPair = true;
   using Element = T;
   using Terms = Additive<std::conditional_t<sizeof(T) == 8, double, T>>;
-  using Lane = std::conditional_t<sizeof(T) == 8, T, typename Terms::Lane>;
+  using Lane = std::conditional_t<sizeof(T) == 8 && std::is_integral_v<T>, T, typename Terms::Lane>;
   using Term = typename Terms::Lane;
   using Partial = typename Terms::Partial;
 };
@@ -32,10 +32,10 @@ TADPOLE_INLINE Array<R, 2> rescuedProducts(const Piece& piece, R plain) {
   });
   // Large terms that cancelled overflow when grown, and a shrunk operand of an infinity may become zero.
   const auto overgrown = level < R(0) && !isFinite(scaled);
-  return arrayOf(select(overgrown || !(scaled == scaled), plain, scaled), select(overgrown, R(0), level + level));
+  return arrayOf(select(overgrown || isNan(scaled), plain, scaled), select(overgrown, R(0), level + level));
 }
 
-/// For floats and 8-bit integers.
+/// For floats, 8-bit integers, and wider ones as doubles.
 template <class T>
 struct Dot : Pairwise<T> {
   template <class Piece>
@@ -56,9 +56,8 @@ template <class T>
 struct Manhattan : Pairwise<T> {
   template <class Piece>
   TADPOLE_INLINE static auto summarize(const Piece& piece, const Settings& /*settings*/) {
-    return guardedSum<T, typename Manhattan::Term>(piece, [](auto total, auto x, auto y, auto shrink) {
-      return total + absOf(difference(shrink(x), shrink(y)));
-    });
+    return guardedSum<T, typename Manhattan::Term>(
+        piece, [](auto total, auto x, auto y, auto shrink) { return total + absOf(difference(shrink(x), shrink(y))); });
   }
 };
 
@@ -67,7 +66,8 @@ template <class T>
 struct Euclidean : Pairwise<T> {
   template <class Piece>
   TADPOLE_INLINE static auto summarize(const Piece& piece, const Settings& /*settings*/) {
-    return guardedSquares<T, typename Euclidean::Term>(piece, [](auto x, auto y, auto shrink) { return difference(shrink(x), shrink(y)); });
+    return guardedSquares<T, typename Euclidean::Term>(
+        piece, [](auto x, auto y, auto shrink) { return difference(shrink(x), shrink(y)); });
   }
 };
 
@@ -84,11 +84,14 @@ template <class Real>
 struct CosineTotals {
   Total<Real> xy, xx, yy;
 
-  TADPOLE_INLINE static CosineTotals identity() { return {Total<Real>::zero(), Total<Real>::zero(), Total<Real>::zero()}; }
+  TADPOLE_INLINE static CosineTotals identity() {
+    return {Total<Real>::zero(), Total<Real>::zero(), Total<Real>::zero()};
+  }
   /// A summary is [xy, xx, yy], followed by their levels.
   template <class Summary>
   TADPOLE_INLINE static CosineTotals from(const Summary& summary, const Place& /*place*/) {
-    return {Total<Real>::of(summary[0], summary[3]), Total<Real>::of(summary[1], summary[4]), Total<Real>::of(summary[2], summary[5])};
+    return {Total<Real>::of(summary[0], summary[3]), Total<Real>::of(summary[1], summary[4]),
+            Total<Real>::of(summary[2], summary[5])};
   }
   TADPOLE_INLINE void merge(const CosineTotals& other, const Settings& /*settings*/) {
     xy.add(other.xy);
@@ -156,7 +159,8 @@ struct JaccardTotals {
   }
   template <class Emit>
   TADPOLE_INLINE static void finish(const Settings& /*settings*/, const Target& /*target*/, Emit emit) {
-    emitSimilarity<JaccardTotals>(true, emit, [](const JaccardTotals& totals) { return totals.shared.over(totals.spanned); });
+    emitSimilarity<JaccardTotals>(true, emit,
+                                  [](const JaccardTotals& totals) { return totals.shared.over(totals.spanned); });
   }
 };
 
@@ -167,13 +171,16 @@ struct Jaccard : Pairwise<T> {
 
   template <class Piece>
   TADPOLE_INLINE static auto summarize(const Piece& piece, const Settings& /*settings*/) {
-    const auto shared = guardedSum<T, T>(piece, [](auto total, auto x, auto y, auto shrink) { return total + shrink(select(x < y, x, y)); });
-    const auto spanned = guardedSum<T, T>(piece, [](auto total, auto x, auto y, auto shrink) { return total + shrink(select(x < y, y, x)); });
+    const auto shared = guardedSum<T, T>(
+        piece, [](auto total, auto x, auto y, auto shrink) { return total + shrink(select(x < y, x, y)); });
+    const auto spanned = guardedSum<T, T>(
+        piece, [](auto total, auto x, auto y, auto shrink) { return total + shrink(select(x < y, y, x)); });
     return arrayOf(shared[0], shared[1], spanned[0], spanned[1]);
   }
 };
 
-/// Counts the pairs that differ by more than eps, both absolutely and relatively. For float, double and 64-bit integers.
+/// Counts the pairs that differ by more than eps, both absolutely and relatively. For float, double and 64-bit
+/// integers.
 template <class T>
 struct Mismatch : Pairwise<T> {
   using Lane = std::conditional_t<std::is_integral_v<T>, T, double>;

@@ -14,7 +14,8 @@ TADPOLE_INLINE Array<V, 2> splitExponent(V x) {
   using Word = std::remove_const_t<decltype(bits)>;
   const Word exponent = bits & Word(int64_t{0x7ff} << 52);
   const V mantissa = as<double>(bits ^ exponent ^ Word(int64_t{1023} << 52));
-  return {{select(isFinite(x) && !(x == V(0)), mantissa, x), toReal(exponent) * V(0x1p-52) - select(isSmall, V(1123), V(1023))}};
+  return {{select(isFinite(x) && !(x == V(0)), mantissa, x),
+           toReal(exponent) * V(0x1p-52) - select(isSmall, V(1123), V(1023))}};
 }
 
 struct ScaledProduct {
@@ -39,9 +40,9 @@ struct ScaledProduct {
   TADPOLE_INLINE static void finish(const Settings& /*settings*/, const Target& /*target*/, Emit emit) {
     emit([](const ScaledProduct& product) {
       // Two normal factors reach past both ends of the range, and only the second multiplication rounds.
-      const int exponent = static_cast<int>(maxOf(minOf(product.exponent, 2000.0), -2000.0));
+      const int total = static_cast<int>(maxOf(minOf(product.exponent, 2000.0), -2000.0));
       const auto power = [](int64_t bits) { return as<double>((1023 + bits) << 52); };
-      return product.mantissa * power(exponent / 2) * power(exponent - exponent / 2);
+      return product.mantissa * power(total / 2) * power(total - total / 2);
     });
   }
 };
@@ -54,8 +55,10 @@ struct RealProduct : FoldBase {
 
   template <class Piece>
   TADPOLE_INLINE static auto summarize(const Piece& piece, const Settings& /*settings*/) {
-    const auto mantissa = piece.template reduce<1>(Times{}, 1.0, [](auto& product, auto x, auto) { product[0] = product[0] * splitExponent(x)[0]; });
-    return arrayOf(mantissa[0], sumOf<double>(piece, [](auto total, auto x, auto) { return total + splitExponent(x)[1]; }));
+    const auto mantissa = piece.template reduce<1>(
+        Times{}, 1.0, [](auto& product, auto x, auto) { product[0] = product[0] * splitExponent(x)[0]; });
+    return arrayOf(mantissa[0],
+                   sumOf<double>(piece, [](auto total, auto x, auto) { return total + splitExponent(x)[1]; }));
   }
 };
 
@@ -66,7 +69,8 @@ struct IntegerProduct : FoldBase {
 
   template <class Piece>
   TADPOLE_INLINE static auto summarize(const Piece& piece, const Settings& /*settings*/) {
-    return piece.template reduce<1>(Times{}, Lane(1), [](auto& product, auto x, auto) { product[0] = times(product[0], x); });
+    return piece.template reduce<1>(Times{}, Lane(1),
+                                    [](auto& product, auto x, auto) { product[0] = times(product[0], x); });
   }
 };
 

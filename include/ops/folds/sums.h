@@ -18,7 +18,8 @@ template <class T>
 struct Sum : Additive<T> {
   template <class Piece>
   TADPOLE_INLINE static auto summarize(const Piece& piece, const Settings& /*settings*/) {
-    return guardedSum<T, typename Sum::Lane>(piece, [](auto total, auto x, auto, auto shrink) { return plus(total, shrink(x)); });
+    return guardedSum<T, typename Sum::Lane>(
+        piece, [](auto total, auto x, auto, auto shrink) { return plus(total, shrink(x)); });
   }
 };
 
@@ -26,7 +27,8 @@ template <class T>
 struct SumAbs : Additive<T> {
   template <class Piece>
   TADPOLE_INLINE static auto summarize(const Piece& piece, const Settings& /*settings*/) {
-    return guardedSum<T, typename SumAbs::Lane>(piece, [](auto total, auto x, auto, auto shrink) { return plus(total, absOf(shrink(x))); });
+    return guardedSum<T, typename SumAbs::Lane>(
+        piece, [](auto total, auto x, auto, auto shrink) { return plus(total, absOf(shrink(x))); });
   }
 };
 

@@ -45,7 +45,9 @@ struct Total<float> {
   TADPOLE_INLINE static Total of(double value, float level) {
     return {value * as<double>(static_cast<int64_t>(1023 + 96 * static_cast<int>(level)) << 52)};
   }
-  TADPOLE_INLINE static Total ofSquare(double value, double factor, double weight) { return {value * factor * value * factor * weight}; }
+  TADPOLE_INLINE static Total ofSquare(double value, double factor, double weight) {
+    return {value * factor * value * factor * weight};
+  }
 
   TADPOLE_INLINE void add(const Total& other) { sum += other.sum; }
   TADPOLE_INLINE void scale(double factor) { sum *= factor; }

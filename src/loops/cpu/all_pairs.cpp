@@ -29,7 +29,8 @@ class PairFolder {
         stager_(job, isa, kernels),
         down_(job.plan.kept[axes.x].stride),
         across_(job.plan.kept[axes.y].stride),
-        kept_{{axes.x, LongType{kPairRows} * std::min(kMostPartialFields / kernels.partialFields, 4)}, {axes.y, kPairLanes}} {
+        kept_{{axes.x, LongType{kPairRows} * std::min(kMostPartialFields / kernels.partialFields, 4)},
+              {axes.y, kPairLanes}} {
     const LongType extent = job.plan.reduced[0].extent;
     reduced_.first = {0, ceilDiv(extent, ceilDiv(extent, kLongestPairPiece))};
   }
@@ -44,7 +45,8 @@ class PairFolder {
       const int lanes = tile.extent(kept_.second);
       fold(workspace, origin, rows, lanes);
       for (int row = 0; row < rows; ++row) {
-        finishInto(job_, kernels_, partialsOf(workspace, row), row % kPairRows * kPairLanes, lanes, origin + down_ * row, across_);
+        finishInto(job_, kernels_, partialsOf(workspace, row), row % kPairRows * kPairLanes, lanes,
+                   origin + down_ * row, across_);
       }
     }
   }
@@ -62,12 +64,15 @@ class PairFolder {
     for (LongType step = 0; step < steps; ++step, walk.next()) {
       const Offsets at = origin + walk.at();
       const int length = walk.extent(reduced_.first);
-      const Strip y = stager_.stage(job_.y, {at.y, along.y, across_.y, length, lanes}, stager_.pitchFor(kPairLanes), workspace.y, workspace);
+      const Strip y = stager_.stage(job_.y, {at.y, along.y, across_.y, length, lanes}, stager_.pitchFor(kPairLanes),
+                                    workspace.y, workspace);
       for (int row = 0; row < rows; row += kPairRows) {
         const int count = std::min(kPairRows, rows - row);
-        const Strip x = stager_.stage(job_.x, {at.x + row * down_.x, down_.x, along.x, count, length}, stager_.pitchFor(length), workspace.x, workspace);
+        const Strip x = stager_.stage(job_.x, {at.x + row * down_.x, down_.x, along.x, count, length},
+                                      stager_.pitchFor(length), workspace.x, workspace);
         kernels_.pairs.summarize({x, y, lanes, length, 0, false}, job_.recipe.settings, workspace.summaries);
-        kernels_.pairs.absorb(workspace.summaries, partialsOf(workspace, row), count * kPairLanes, {0, 0, length}, job_.recipe.settings, step == 0);
+        kernels_.pairs.absorb(workspace.summaries, partialsOf(workspace, row), count * kPairLanes, {0, 0, length},
+                              job_.recipe.settings, step == 0);
       }
     }
   }

@@ -30,9 +30,12 @@ struct Candidate {
 
 #ifdef __x86_64__
 // Every processor with these also has the rest of its x86-64 level.
-bool hasAvx2() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2"); }
+bool hasAvx2() {
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
+}
 bool hasAvx512() {
-  return hasAvx2() && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+  return hasAvx2() && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+         __builtin_cpu_supports("avx512vl");
 }
 constexpr Candidate kCandidates[] = {
     {"avx512", &cpu::avx512::kInstructionSet, hasAvx512},

@@ -36,7 +36,7 @@ struct Strip {
   const char* data;
   ptrdiff_t step;     ///< Bytes between rows.
   ptrdiff_t advance;  ///< For the column kernel, bytes between lanes: 0 repeats one vector across the strip.
-  ptrdiff_t ahead;    ///< How far ahead of each load to prefetch.
+  ptrdiff_t ahead;    ///< Bytes from here to what is read next, for prefetching.
 };
 
 /// `lanes` pieces of `length` elements each.
@@ -69,14 +69,17 @@ struct Kernels {
   void (*clear)(Tile partials, int lanes);
   /// Merges lanes of `from`, starting at `firstLane` and with their indices moved by `shift`, into the first of `into`.
   void (*merge)(Tile into, Tile from, int firstLane, int lanes, LongType shift, const folds::Settings& settings);
+  /// Merges each `neighbours` adjacent lanes, whose indices are `weight` apart, into one of the first `outputs`.
+  void (*mergeNeighbours)(Tile partials, int outputs, int neighbours, LongType weight, const folds::Settings& settings);
   /// How many partials later pieces cannot change. Null if that never happens.
   int (*countSettled)(Tile partials, int lanes);
-  void (*finish)(Tile partials, int firstLane, int lanes, const folds::Settings& settings, const folds::Target& target, char* z,
-                 LongType stride);
+  void (*finish)(Tile partials, int firstLane, int lanes, const folds::Settings& settings, const folds::Target& target,
+                 char* z, LongType stride);
 
   int vectorLanes;
   int laneBytes;
   int elementBytes;
+  int shortestRow;  ///< Shorter ones are faster transposed than with steps across the lanes for each.
   int longestRow;
   int partialFields;
   DataType convertsTo;  ///< DOUBLE or INT64 if x must be converted to it first, else INHERIT.

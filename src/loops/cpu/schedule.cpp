@@ -8,10 +8,12 @@ namespace tadpole::cpu {
 
 namespace {
 
-LongType knob(const char* name, LongType value) { const char* s = std::getenv(name); return s ? std::atoll(s) : value; }
+LongType knob(const char* name, LongType value) {
+  const char* s = std::getenv(name);
+  return s ? std::atoll(s) : value;
+}
 
-/// Shorter rows are faster transposed than with a step across the lanes for each.
-const LongType kShortestRow = knob("K_SHORT", 32);
+const LongType kShort = knob("K_SHORT", 0);
 /// Rows that a column piece reads side by side; each is a stream for the prefetcher to follow.
 const LongType kColumnPiece = knob("K_COL", 32);
 /// A row piece whose partner must be transposed, so that a staged tile still has a vector of rows.
@@ -28,7 +30,9 @@ constexpr LongType kMostTasks = 256;
 /// Input bytes for each byte of saved partials, which are merged by fewer threads than made them.
 constexpr LongType kInputPerSaved = 128;
 
-LongType distanceOf(const Axis& axis) { return axis.stride.x == 0 ? folds::kHighest<LongType> : std::abs(axis.stride.x); }
+LongType distanceOf(const Axis& axis) {
+  return axis.stride.x == 0 ? folds::kHighest<LongType> : std::abs(axis.stride.x);
+}
 
 /// The size of equal blocks of at most `most` that cover an extent, in whole `multiple`s.
 LongType evenBlock(LongType extent, LongType most, LongType multiple) {
@@ -46,21 +50,25 @@ LaneAxis laneAxisOf(const Plan& plan) {
   LaneAxis best{plan.kept.begin(), 0, true};
   const auto consider = [&](const Axis& axis, int index, bool isKept) {
     const bool bothLong = axis.extent >= kFewLanes && best.axis->extent >= kFewLanes;
-    if (bothLong ? distanceOf(axis) < distanceOf(*best.axis) : axis.extent > best.axis->extent) best = {&axis, index, isKept};
+    if (bothLong ? distanceOf(axis) < distanceOf(*best.axis) : axis.extent > best.axis->extent)
+      best = {&axis, index, isKept};
   };
   for (int i = 1; i < plan.kept.count; ++i) consider(plan.kept[i], i, true);
   for (int i = 1; i < plan.reduced.count; ++i) consider(plan.reduced[i], i, false);
   return best;
 }
 
-bool tryInterleaved(Schedule& schedule, const Plan& plan) {
+bool tryInterleaved(Schedule& schedule, const Plan& plan, const Kernels& kernels) {
   const Axis& columns = plan.kept[0];
   const Axis& rows = plan.reduced[0];
   if (columns.extent == 1 || columns.extent > kInterleavedLanes / 2 || columns.stride.x == 0) return false;
-  if (rows.stride.x != columns.stride.x * columns.extent || rows.stride.y != columns.stride.y * columns.extent) return false;
-  // Merging the copies costs about as much as a few more rows for each.
-  const LongType copies = std::min(kInterleavedLanes / columns.extent, rows.extent / kColumnPiece);
-  if (copies < 2) return false;
+  if (rows.stride.x != columns.stride.x * columns.extent || rows.stride.y != columns.stride.y * columns.extent)
+    return false;
+  // Merging the copies costs about as much as a few more rows for each, but the lanes must fill a vector.
+  const LongType fewest = ceilDiv(std::max<LongType>(kernels.vectorLanes, kFewLanes), columns.extent);
+  const LongType copies =
+      std::max(std::min(kInterleavedLanes / columns.extent, rows.extent / (2 * kColumnPiece)), fewest);
+  if (copies < 2 || rows.extent < 4 * copies || rows.extent * columns.extent < kInterleavedLanes) return false;
   schedule.byRows = false;
   schedule.lanes = Lanes::Interleaved;
   schedule.laneStride = columns.stride;
@@ -73,15 +81,22 @@ bool tryInterleaved(Schedule& schedule, const Plan& plan) {
   return true;
 }
 
+/// Tiles hold whole outputs and, where that allows, whole vectors.
+LongType laneMultiple(const Schedule& schedule, const Kernels& kernels) {
+  return schedule.neighbours > 1 ? schedule.neighbours : schedule.byRows ? 1 : kernels.vectorLanes;
+}
+
 SD_INLINE void chooseLanes(Schedule& schedule, const Job& job, const Kernels& kernels) {
   const Plan& plan = job.plan;
-  if (tryInterleaved(schedule, plan)) return;
+  if (tryInterleaved(schedule, plan, kernels)) return;
   const Axis& along = plan.reduced[0];
-  const LaneAxis lane = laneAxisOf(plan);
+  const LaneAxis lane = schedule.neighbours > 1 ? LaneAxis{plan.kept.begin(), 0, true} : laneAxisOf(plan);
   const bool fewLanes = lane.axis->extent < kFewLanes;
   const bool isInnermost = distanceOf(along) <= distanceOf(*lane.axis);
-  const bool isLong = along.extent >= std::max<LongType>(kShortestRow, kernels.vectorLanes);
-  schedule.byRows = fewLanes ? isInnermost || isLong || lane.axis->extent < kernels.vectorLanes / 4 : isInnermost && isLong;
+  const bool isLong = along.extent >= std::max<LongType>(kShort ? kShort : kernels.shortestRow, kernels.vectorLanes);
+  schedule.byRows =
+      fewLanes ? isInnermost || isLong || lane.axis->extent < kernels.vectorLanes / 4 : isInnermost && isLong;
+  if (schedule.neighbours > 1) schedule.byRows = false;
   schedule.pieceStride = along.stride;
 
   const bool transposesY = std::abs(along.stride.y) > 1 && lane.axis->stride.y == 1 && !fewLanes;
@@ -105,7 +120,9 @@ SD_INLINE void chooseLanes(Schedule& schedule, const Job& job, const Kernels& ke
   if (schedule.byRows && !fewLanes) {
     mostLanes = std::clamp(kChunkBytes / (along.extent * kernels.laneBytes), kFewLanes, mostLanes);
   }
-  const Blocked lanes{lane.index, evenBlock(lane.axis->extent, mostLanes, schedule.byRows ? 1 : kernels.vectorLanes)};
+  const LongType multiple = laneMultiple(schedule, kernels);
+  if (schedule.neighbours > 1) mostLanes -= mostLanes % multiple;
+  const Blocked lanes{lane.index, evenBlock(lane.axis->extent, mostLanes, multiple)};
   schedule.lanes = lane.isKept ? Lanes::Outputs : Lanes::OuterRows;
   (lane.isKept ? schedule.kept.first : schedule.reduced.second) = lanes;
   schedule.copies = lane.isKept ? 1 : static_cast<int>(lanes.size);
@@ -116,7 +133,8 @@ bool meetsIndicesInOrder(const Schedule& schedule, const Plan& plan) {
   if (schedule.lanes == Lanes::Interleaved) return false;
   if (plan.reduced[0].stride.out == 0) return true;  // No index is wanted.
   if (!std::ranges::is_sorted(plan.reduced, {}, [](const Axis& axis) { return axis.stride.out; })) return false;
-  return schedule.lanes != Lanes::OuterRows || (schedule.reduced.second.axis == 1 && schedule.pieceLength == plan.reduced[0].extent);
+  return schedule.lanes != Lanes::OuterRows ||
+         (schedule.reduced.second.axis == 1 && schedule.pieceLength == plan.reduced[0].extent);
 }
 
 void cutUp(Schedule& schedule, const Job& job, const Kernels& kernels, int maxThreads) {
@@ -129,34 +147,60 @@ void cutUp(Schedule& schedule, const Job& job, const Kernels& kernels, int maxTh
   }
   schedule.threads = sd::OmpLaunchHelper::betterThreads(schedule.bytes, maxThreads);
   // Lanes of their own outputs are independent, so their number is free to follow the threads.
-  const LongType narrowest = schedule.byRows ? 1 : std::max<LongType>(kernels.vectorLanes, kFewLanes);
+  const LongType narrowest =
+      schedule.byRows ? 1 : std::max<LongType>({kernels.vectorLanes, kFewLanes, schedule.neighbours});
   const auto isUneven = [&] {
     const LongType count = schedule.tiles * schedule.chunks;
     return count < LongType{8} * schedule.threads && count % schedule.threads != 0;
   };
   while (schedule.lanes == Lanes::Outputs && schedule.kept.first.size >= 2 * narrowest && isUneven()) {
-    schedule.kept.first.size = roundUp(ceilDiv(schedule.kept.first.size, 2), narrowest);
+    schedule.kept.first.size = roundUp(ceilDiv(schedule.kept.first.size, 2), laneMultiple(schedule, kernels));
     schedule.tiles = schedule.kept.stepsIn(plan.kept);
   }
 }
 
 }  // namespace
 
-Schedule scheduleFor(const Job& job, const Kernels& kernels, int maxThreads) {
+Schedule scheduleFor(const Job& job, const Kernels& kernels, int maxThreads, int neighbours) {
   const Plan& plan = job.plan;
   Schedule schedule;
+  schedule.neighbours = neighbours;
   chooseLanes(schedule, job, kernels);
   schedule.tiles = schedule.kept.stepsIn(plan.kept);
   schedule.steps = schedule.reduced.stepsIn(plan.reduced);
-  schedule.stopsEarly = kernels.countSettled != nullptr && !job.recipe.settings.last && meetsIndicesInOrder(schedule, plan);
+  schedule.stopsEarly =
+      kernels.countSettled != nullptr && !job.recipe.settings.last && meetsIndicesInOrder(schedule, plan);
 
   constexpr LongType kCountless = LongType{1} << 50;
   const int bytesEach = kernels.laneBytes * (job.recipe.op.isPair() ? 2 : 1);
-  schedule.bytes = std::min(plan.outputs * plan.length, kCountless) * bytesEach + std::min(plan.outputs, kCountless) * 8;
+  schedule.bytes =
+      std::min(plan.outputs * plan.length, kCountless) * bytesEach + std::min(plan.outputs, kCountless) * 8;
   schedule.chunks = 1;
   schedule.threads = 1;
   if (schedule.bytes >= 2 * kChunkBytes) cutUp(schedule, job, kernels, maxThreads);
   return schedule;
+}
+
+std::optional<Axis> spreadStubbyRows(Plan& plan, const Kernels& kernels) {
+  if (plan.reduced.count == 1) return {};
+  const Axis stub = plan.reduced[0];
+  Axis& next = plan.kept[0];
+  if (stub.stride.x != 1 || stub.extent >= 2 * LongType{kernels.shortestRow} || plan.reduced[1].extent < kFewLanes)
+    return {};
+  if (next.extent > 1 && (next.stride.x != stub.extent || next.stride.y != stub.stride.y * stub.extent)) return {};
+  if (next.extent == 1 && plan.reduced[1].stride.x != stub.extent) return {};
+  for (int i = 1; i < plan.kept.count; ++i) {
+    plan.kept[i].stride.out *= stub.extent;
+    plan.kept[i].stride.companion *= stub.extent;
+  }
+  plan.origin.out *= stub.extent;
+  plan.origin.companion *= stub.extent;
+  next = {next.extent * stub.extent, {1, stub.stride.y, next.stride.out, next.stride.companion}};
+  std::copy(plan.reduced.begin() + 1, plan.reduced.end(), plan.reduced.items);
+  --plan.reduced.count;
+  plan.outputs *= stub.extent;
+  plan.length /= stub.extent;
+  return stub;
 }
 
 std::string toString(const Schedule& schedule) {
@@ -164,9 +208,12 @@ std::string toString(const Schedule& schedule) {
   const bool transposes = !schedule.byRows && schedule.laneStride.x != 1 && schedule.pieceStride.x == 1;
   const bool gathers = (schedule.byRows ? schedule.pieceStride : schedule.laneStride).x != 1;
   std::ostringstream text;
-  text << (transposes ? "short-rows" : gathers ? "strided" : schedule.byRows ? "rows" : "columns") << " in pieces of "
-       << schedule.pieceLength << ", lanes are " << kLaneNames[static_cast<int>(schedule.lanes)] << ", "
-       << schedule.tiles << " tiles in " << schedule.chunks << " chunks";
+  text << (transposes        ? "short-rows"
+           : gathers         ? "strided"
+           : schedule.byRows ? "rows"
+                             : "columns")
+       << " in pieces of " << schedule.pieceLength << ", lanes are " << kLaneNames[static_cast<int>(schedule.lanes)]
+       << ", " << schedule.tiles << " tiles in " << schedule.chunks << " chunks";
   return text.str();
 }
 

@@ -5,6 +5,8 @@
 #include <loops/cpu/walk.h>
 #include <loops/job.h>
 
+#include <optional>
+
 namespace tadpole::cpu {
 
 /// What the lanes of a tile stand for. In all but the first they share outputs, and are merged at the end.
@@ -21,19 +23,24 @@ struct Schedule {
   Offsets laneStride;
   Offsets pieceStride;
   int pieceLength;
-  int copies;            ///< Lanes that share one output.
-  LongType copyWeight;   ///< The index from one of those to the next.
-  Blocking kept;         ///< `first` is a tile's outputs.
-  Blocking reduced;      ///< `first` is what one step covers of the innermost axis.
+  int neighbours;       ///< Adjacent lanes that will become one output.
+  int copies;           ///< Lanes that share one output.
+  LongType copyWeight;  ///< The index from one of those to the next.
+  Blocking kept;        ///< `first` is a tile's outputs.
+  Blocking reduced;     ///< `first` is what one step covers of the innermost axis.
   LongType tiles;
-  LongType steps;        ///< In each tile.
-  LongType chunks;       ///< That a tile's steps are cut into. Like all that affects rounding, it ignores `threads`.
-  LongType bytes;        ///< A measure of the work.
+  LongType steps;   ///< In each tile.
+  LongType chunks;  ///< That a tile's steps are cut into. Like all that affects rounding, it ignores `threads`.
+  LongType bytes;   ///< A measure of the work.
   int threads;
-  bool stopsEarly;       ///< Steps meet indices in order, so a settled partial is final.
+  bool stopsEarly;  ///< Steps meet indices in order, so a settled partial is final.
 };
 
-Schedule scheduleFor(const Job& job, const Kernels& kernels, int maxThreads);
+Schedule scheduleFor(const Job& job, const Kernels& kernels, int maxThreads, int neighbours = 1);
+
+/// Where the innermost axis is a short reduced one under another, makes its elements neighbouring lanes of a column
+/// pattern, and returns it. The plan then counts outputs, and offsets in them, that many times over.
+std::optional<Axis> spreadStubbyRows(Plan& plan, const Kernels& kernels);
 
 std::string toString(const Schedule& schedule);
 

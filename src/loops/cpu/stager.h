@@ -25,20 +25,31 @@ class Stager {
         converts_(kernels.convertsTo != sd::INHERIT && kernels.convertsTo != type_) {}
 
   /// Whether a kernel can read rows of this stride and length where they are.
-  bool isDirect(LongType stride, int length) const { return stride == 1 && length >= kernels_.vectorLanes && !converts_; }
+  bool isDirect(LongType stride, int length) const {
+    return stride == 1 && length >= kernels_.vectorLanes && !converts_;
+  }
 
   Strip direct(const Source& source, LongType offset, LongType rowStride, ptrdiff_t ahead) const {
     return {source.data + offset * sourceBytes_, rowStride * sourceBytes_, sourceBytes_, ahead};
   }
 
   /// Bytes that a staged row takes.
-  int pitchFor(int length) const { return ((length + kernels_.vectorLanes - 1) & -kernels_.vectorLanes) * kernels_.elementBytes; }
+  int pitchFor(int length) const {
+    return ((length + kernels_.vectorLanes - 1) & -kernels_.vectorLanes) * kernels_.elementBytes;
+  }
 
   /// Copies a region to one of the workspace's stages, with a vector of padding before it.
   Strip stage(const Source& source, Region region, ptrdiff_t pitch, char* stage, Workspace& workspace) const {
     if (region.rowStride == 0) region.rows = 1;
     char* to = stage + kWidestVectorBytes;
-    Gather gather{to, pitch, source.data + region.offset * sourceBytes_, region.rowStride, region.stride, region.rows, region.length, source.end};
+    Gather gather{to,
+                  pitch,
+                  source.data + region.offset * sourceBytes_,
+                  region.rowStride,
+                  region.stride,
+                  region.rows,
+                  region.length,
+                  source.end};
     if (!converts_) {
       isa_.gather(gather, sourceBytes_);
     } else {

@@ -20,7 +20,8 @@ class TileFolder {
       : job_(job), kernels_(kernels), schedule_(schedule), stager_(job, isa, kernels) {}
 
   /// Leaves the partials of `outputs` outputs, whose TADs start at `origin`, in the first lanes of the workspace.
-  void fold(Workspace& workspace, const Offsets& origin, int outputs, LongType firstStep, LongType endStep, EarlyStop stop) const;
+  void fold(Workspace& workspace, const Offsets& origin, int outputs, LongType firstStep, LongType endStep,
+            EarlyStop stop) const;
 
  private:
   void foldStep(Workspace& workspace, const Offsets& origin, int outputs, const Walk& walk, bool replace) const;
@@ -35,9 +36,11 @@ class TileFolder {
 };
 
 /// Finishes partials into the outputs at `at`, which lie `stride` apart.
-inline void finishInto(const Job& job, const Kernels& kernels, Tile partials, int firstLane, int lanes, const Offsets& at, const Offsets& stride) {
+inline void finishInto(const Job& job, const Kernels& kernels, Tile partials, int firstLane, int lanes,
+                       const Offsets& at, const Offsets& stride) {
   const auto write = [&](const Sink& sink, LongType offset, LongType step) {
-    kernels.finish(partials, firstLane, lanes, job.recipe.settings, sink.target, sink.data + offset * sizeOf(sink.target.type), step);
+    kernels.finish(partials, firstLane, lanes, job.recipe.settings, sink.target,
+                   sink.data + offset * sizeOf(sink.target.type), step);
   };
   write(job.z, at.out, stride.out);
   if (job.companion.data != nullptr) write(job.companion, at.companion, stride.companion);

@@ -9,12 +9,14 @@ namespace tadpole::gpu {
 
 /// Adds the offsets of position `n` among `count` axes, the first of which moves fastest.
 __device__ __forceinline__ Offsets locate(Offsets at, const DeviceAxis* axes, int count, LongType n) {
+  if (count == 0) return at;
 #pragma unroll 1
-  for (int axis = 0; axis < count; ++axis) {
-    at = at + axes[axis].stride * (axis + 1 < count ? axes[axis].extent.take(n) : n);
-  }
-  return at;
+  for (; count > 1; --count, ++axes) at = at + axes->stride * axes->extent.take(n);
+  return at + axes->stride * n;
 }
+
+/// A grid's x holds 2^31 - 1 tiles, and its z any more.
+__device__ __forceinline__ LongType tileNumber() { return LongType{blockIdx.z} * gridDim.x + blockIdx.x; }
 
 /// A block of outputs along the first kept axis.
 struct Outputs {
@@ -23,13 +25,15 @@ struct Outputs {
 };
 
 __device__ __forceinline__ Outputs outputsOf(const Launch& launch, LongType n) {
-  const LongType first = launch.keptAxes == 1 ? n : launch.axes[0].extent.take(n);
-  return {locate(launch.axes[0].stride * first, launch.axes + 1, launch.keptAxes - 1, n),
-          static_cast<int>(min(launch.across.extent - first * launch.block, LongType{launch.block}))};
+  const LongType first = (launch.keptAxes == 1 ? n : launch.axes[0].extent.take(n)) * launch.block;
+  return {locate(launch.across.stride * first, launch.axes + 1, launch.keptAxes - 1, n),
+          static_cast<int>(min(launch.across.extent - first, LongType{launch.block}))};
 }
 
 template <class Partial>
-inline constexpr bool kHasCompanion = requires { Partial::kCompanion; };
+inline constexpr bool kHasCompanion = requires {
+  Partial::kCompanion;
+};
 
 template <class Partial>
 __device__ __forceinline__ void writeOutputs(const Partial& partial, const Launch& launch, const Offsets& at) {
@@ -39,7 +43,8 @@ __device__ __forceinline__ void writeOutputs(const Partial& partial, const Launc
   if constexpr (kHasCompanion<Partial>) {
     target = launch.sinks[1].target;
     target.companion = true;
-    if (launch.sinks[1].data != nullptr) writeResult(partial, launch.settings, target, launch.sinks[1].data, at.companion);
+    if (launch.sinks[1].data != nullptr)
+      writeResult(partial, launch.settings, target, launch.sinks[1].data, at.companion);
   }
 }
 
@@ -48,8 +53,8 @@ template <class F, class Visit>
 __device__ __forceinline__ void visitStored([[maybe_unused]] DataType type, Visit visit) {
   if constexpr (folds::kConverts<F>) {
     switch (type) {
-#define TADPOLE_ROW(ID, T, NAME, BITS)                                                                  \
-  case sd::ID:                                                                                          \
+#define TADPOLE_ROW(ID, T, NAME, BITS)                                                                            \
+  case sd::ID:                                                                                                    \
     if constexpr (std::is_integral_v<T> || !std::is_integral_v<typename F::Lane>) visit(std::type_identity<T>{}); \
     break;
       TADPOLE_DATA_TYPES(TADPOLE_ROW)

@@ -52,12 +52,13 @@ struct PairPiece {
       // Eight neighbours take a sector of one TAD, and a warp's stores then fall in different banks.
       const int firstTad = alongTad ? threadIdx.x / 8 : threadIdx.x % 32;
       const int firstK = alongTad ? threadIdx.x % 8 : threadIdx.x / 32;
-#pragma unroll(folds::kConverts<F> ? 1 : kEach)
+#pragma unroll(folds::kConverts <F> ? 1 : kEach)
       for (int i = 0; i < kEach; ++i) {
         const int tad = firstTad + i / 4 * 32;
         const int k = firstK + i % 4 * 8;
         const LongType at = offset + min(tad, tads - 1) * tadStride + min(k, length - 1) * stride;
-        tile[k][tad / kSide].tads[tad % kSide] = folds::toLane<Lane, T>(loadGlobal<Stored>(data + at * LongType{sizeof(T)}));
+        tile[k][tad / kSide].tads[tad % kSide] =
+            folds::toLane<Lane, T>(loadGlobal<Stored>(data + at * LongType{sizeof(T)}));
       }
     });
   }
@@ -84,7 +85,9 @@ __device__ __forceinline__ auto foldPairs(const Launch& launch, const Offsets& o
       Piece::stage(x, launch, launch.x.data, at.x, launch.down.stride.x, launch.along.stride.x, rows, length);
       Piece::stage(y, launch, launch.y.data, at.y, launch.across.stride.y, launch.along.stride.y, columns, length);
       __syncthreads();
-      const auto summaries = F::summarize(Piece{x, y, static_cast<int>(threadIdx.x / kPairThreads), static_cast<int>(threadIdx.x % kPairThreads), length}, launch.settings);
+      const auto summaries = F::summarize(Piece{x, y, static_cast<int>(threadIdx.x / kPairThreads),
+                                                static_cast<int>(threadIdx.x % kPairThreads), length},
+                                          launch.settings);
       TADPOLE_UNROLL
       for (int i = 0; i < Piece::kPairs; ++i) {
         Array<typename decltype(summaries)::Item::Lane, decltype(summaries)::kSize> summary;
@@ -105,7 +108,8 @@ __global__ void __launch_bounds__(kBlockThreads, 2) reduceAllPairs(const __grid_
     const Outputs outputs = outputsOf(launch, tile);
     LongType rest = tile;
     launch.axes[0].extent.take(rest);
-    const int rows = static_cast<int>(min(launch.down.extent - launch.axes[1].extent.take(rest) * Piece::kTads, LongType{Piece::kTads}));
+    const int rows = static_cast<int>(
+        min(launch.down.extent - launch.axes[1].extent.take(rest) * Piece::kTads, LongType{Piece::kTads}));
     auto partials = foldPairs<F>(launch, outputs.at, rows, outputs.count);
     // Each turn finishes the first row of the square and moves the others up, so the finish is compiled for one row.
 #pragma unroll 1

@@ -15,7 +15,9 @@ struct ColumnReader {
   static constexpr int kLoads = sizeof(Lane) == 8 ? 8 : 16;
   static constexpr int kColumns = kBytes < 4 ? 4 / kBytes : 1;
   static constexpr int kStateBytes = sizeof(typename F::Partial) * kColumns;
-  static constexpr int kResidentBlocks = kStateBytes > (F::kPair ? 24 : 64) ? 2 : F::kPair || kStateBytes > 16 ? 3 : 4;
+  static constexpr int kResidentBlocks = kStateBytes > (F::kPair ? 24 : 64) || (F::kPair && kColumns > 1) ? 2
+                                         : F::kPair || kStateBytes > 16                                   ? 3
+                                                                                                          : 4;
   using Word = std::make_unsigned_t<folds::SignedOfSize<kBytes * kColumns>>;
   using Words = Array<Word, kLoads>;
 
@@ -52,56 +54,110 @@ struct ColumnReader {
     }
   }
 
+  /// Hides the stepping from the compiler, which would otherwise keep every multiple of the step in registers.
+  __device__ __forceinline__ static const char* take(const char*& from, LongType step) {
+    const char* taken = from;
+    asm volatile("add.s64 %0, %0, %1;" : "+l"(from) : "l"(step));
+    return taken;
+  }
+
   template <class T>
   __device__ __forceinline__ static Array<T, kLoads> loadSpaced(const char* from, LongType step, int count) {
     Array<T, kLoads> values;
-    eachBelow(count, [&](int i) {
-      values[i] = loadGlobal<T>(from);
-      from += step;
-    });
+    eachBelow(count, [&](int i) { values[i] = loadGlobal<T>(take(from, step)); });
     return values;
   }
 
-  __device__ __forceinline__ static Words load(const Launch& launch, const Source& source, LongType Offsets::*operand,
-                                               const Slot& slot, int count, int columns, bool isAligned) {
-    const int bytes = folds::kConverts<F> ? launch.elementBytes : kBytes;
-    const char* from = source.data + slot.at.*operand * bytes;
-    const LongType step = launch.along.stride.*operand * launch.spanLanes * bytes;
-    Words words{};
-    if constexpr (folds::kConverts<F>) {
-      visitStored<F>(launch.settings.type, [&]<class T>(std::type_identity<T>) {
-        Array<folds::SignedOfSize<sizeof(T)>, kLoads> stored{};
-        TADPOLE_UNROLL
-        for (int i = 0; i < kLoads; ++i) {
-          if (i < count) stored[i] = loadGlobal<folds::SignedOfSize<sizeof(T)>>(from + i * step);
-        }
-        TADPOLE_UNROLL
-        for (int i = 0; i < kLoads; ++i) words[i] = bitCast<Word>(folds::toLane<Lane, T>(stored[i]));
-      });
-    } else if (kColumns == 1 || (isAligned && columns == kColumns)) {
-      words = loadSpaced<Word>(from, step, count);
-    } else {
-#pragma unroll 1
-      for (int c = 0; c < columns; ++c, from += launch.across.stride.*operand * kBytes) {
-        const auto stored = loadSpaced<std::make_unsigned_t<folds::SignedOfSize<kBytes>>>(from, step, count);
-        TADPOLE_UNROLL
-        for (int i = 0; i < kLoads; ++i) words[i] |= Word{stored[i]} << 8 * kBytes * c;
+  /// Words at any address, each from the two aligned ones that it straddles; in two halves, to spare registers.
+  __device__ __forceinline__ static Words loadStraddling(const char* from, LongType step, int count) {
+    Words words;
+    TADPOLE_UNROLL
+    for (int half = 0; half < kLoads; half += kLoads / 2) {
+      Word after[kLoads / 2];
+      const auto firstByte = static_cast<unsigned>(reinterpret_cast<uintptr_t>(from));
+      TADPOLE_UNROLL
+      for (int i = 0; i < kLoads / 2; ++i) {
+        const char* at = take(from, step);
+        at -= reinterpret_cast<uintptr_t>(at) % 4;
+        if (half + i >= count) continue;
+        words[half + i] = loadGlobal<Word>(at);
+        after[i] = loadGlobal<Word>(at + 4);
+      }
+      TADPOLE_UNROLL
+      for (int i = 0; i < kLoads / 2; ++i) {
+        words[half + i] =
+            __funnelshift_r(words[half + i], after[i], 8 * firstByte + i * (8 * static_cast<unsigned>(step)));
       }
     }
     return words;
   }
 
-  __device__ __forceinline__ static void fold(Array<typename F::Partial, kColumns>& partials, const Launch& launch, const Slot& slot, int columns) {
-    int count = kLoads;
-    if (slot.remaining < LongType{kLoads} * launch.spanLanes) {
-      count = static_cast<unsigned>(slot.remaining - 1) / launch.spanLanes + 1;
+  __device__ __forceinline__ static Words load(const Launch& launch, const Source& source, const char* from,
+                                               LongType step, LongType columnStride, int count, int columns,
+                                               bool isAligned) {
+    if constexpr (folds::kConverts<F>) {
+      Words words;
+      visitStored<F>(launch.settings.type, [&]<class T>(std::type_identity<T>) {
+        Array<folds::SignedOfSize<sizeof(T)>, kLoads> stored{};
+        TADPOLE_UNROLL
+        for (int i = 0; i < kLoads; ++i) {
+          if (i < count) stored[i] = loadGlobal<folds::SignedOfSize<sizeof(T)>>(take(from, step));
+        }
+        TADPOLE_UNROLL
+        for (int i = 0; i < kLoads; ++i) words[i] = bitCast<Word>(folds::toLane<Lane, T>(stored[i]));
+      });
+      return words;
+    } else if constexpr (kColumns == 1) {
+      return loadSpaced<Word>(from, step, count);
+    } else {
+      if (isAligned && columns == kColumns) return loadSpaced<Word>(from, step, count);
+      const char* last = from + (count - 1) * step;
+      if (columns > 1 && columnStride == 1 && (step < 0 ? last : from) - 4 >= source.begin &&
+          (step < 0 ? from : last) + 8 <= source.end) {
+        return loadStraddling(from, step, count);
+      }
+      Words words{};
+#pragma unroll 1
+      for (int c = 0; c < columns; ++c, from += columnStride * kBytes) {
+        const char* at = from;
+        TADPOLE_UNROLL
+        for (int i = 0; i < kLoads; ++i) {
+          const Word element =
+              i < count ? loadGlobal<std::make_unsigned_t<folds::SignedOfSize<kBytes>>>(take(at, step)) : 0;
+          words[i] |= element << 8 * kBytes * c;
+        }
+      }
+      return words;
     }
-    const Words x = load(launch, launch.x, &Offsets::x, slot, count, columns, launch.xAligned);
-    const Words y = F::kPair ? load(launch, launch.y, &Offsets::y, slot, count, columns, launch.yAligned) : x;
+  }
+
+  __device__ __forceinline__ static void fold(Array<typename F::Partial, kColumns>& partials, const Launch& launch,
+                                              const Cursor& cursor, int columns) {
+    const Sharing& sharing = launch.sharing;
+    int count = kLoads;
+    if (cursor.remaining <= (kLoads - 1) * sharing.spanLanes) {
+      count = static_cast<unsigned>(cursor.remaining - 1) / sharing.spanLanes + 1;
+    }
+    const Words x =
+        load(launch, launch.x, cursor.x, sharing.xLoadStep, launch.across.stride.x, count, columns, sharing.xAligned);
+    const Words y = F::kPair ? load(launch, launch.y, cursor.y, sharing.yLoadStep, launch.across.stride.y, count,
+                                    columns, sharing.yAligned)
+                             : x;
+    if (cursor.hasNext && count == kLoads) {
+      const char* xNext = cursor.x + sharing.xAhead;
+      const char* yNext = cursor.y + sharing.yAhead;
+      TADPOLE_UNROLL
+      for (int i = 0; i < kLoads; ++i) {
+        prefetch(take(xNext, sharing.xLoadStep));
+        if constexpr (F::kPair) prefetch(take(yNext, sharing.yLoadStep));
+      }
+    }
     TADPOLE_UNROLL
     for (int c = 0; c < kColumns; ++c) {
       if (c > 0 && c >= columns) break;
-      partials[c].merge(partialOf<F>(Elements{x, y, c, count, launch.spanLanes}, slot.at.out, launch.along.stride.out, launch.settings), launch.settings);
+      partials[c].merge(partialOf<F>(Elements{x, y, c, count, sharing.spanLanes}, cursor.index, launch.along.stride.out,
+                                     launch.settings),
+                        launch.settings);
     }
   }
 };

@@ -19,7 +19,8 @@ const Census& census() {
 }
 
 void requireGpu() {
-  if (device::count() == 0) throw DeviceError(std::string("there is no GPU device: ") + cudaGetErrorString(census().status));
+  if (device::count() == 0)
+    throw DeviceError(std::string("there is no GPU device: ") + cudaGetErrorString(census().status));
 }
 
 cudaPointerAttributes attributesOf(const void* pointer) {
@@ -31,20 +32,23 @@ cudaPointerAttributes attributesOf(const void* pointer) {
 void refuseCapture(void* stream, const char* action) {
   cudaStreamCaptureStatus status{};
   check(cudaStreamIsCapturing(static_cast<cudaStream_t>(stream), &status), "asking whether a stream is being captured");
-  if (status != cudaStreamCaptureStatusNone) refuse("the stream is under graph capture, where ", action, " is not possible");
+  if (status != cudaStreamCaptureStatusNone)
+    refuse("the stream is under graph capture, where ", action, " is not possible");
 }
 
 }  // namespace
 
 void gpu::checkDevice(int device) {
   requireGpu();
-  if (device < 0 || device >= device::count()) refuse("device is ", device, "; expected a GPU from 0 to ", device::count() - 1);
+  if (device < 0 || device >= device::count())
+    refuse("device is ", device, "; expected a GPU from 0 to ", device::count() - 1);
 }
 
 void gpu::checkReachable(int device, const char* name, const void* data) {
   const cudaPointerAttributes attributes = attributesOf(data);
   if (attributes.type == cudaMemoryTypeUnregistered) {
-    refuse(name, " is in pageable host memory at ", data, "; expected device, managed or pinned memory for device ", device);
+    refuse(name, " is in pageable host memory at ", data, "; expected device, managed or pinned memory for device ",
+           device);
   }
   if (attributes.type == cudaMemoryTypeDevice && attributes.device != device) {
     refuse(name, " is on device ", attributes.device, "; expected it on device ", device);
@@ -65,7 +69,8 @@ int current() {
 int owner(const void* pointer) {
   requireGpu();
   const cudaPointerAttributes attributes = attributesOf(pointer);
-  return attributes.type == cudaMemoryTypeDevice || attributes.type == cudaMemoryTypeManaged ? attributes.device : kHost;
+  return attributes.type == cudaMemoryTypeDevice || attributes.type == cudaMemoryTypeManaged ? attributes.device
+                                                                                             : kHost;
 }
 
 void* allocate(int device, size_t bytes) {

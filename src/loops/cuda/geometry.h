@@ -3,13 +3,14 @@
 #pragma once
 
 #include <loops/cuda/launch.h>
+#include <vector_types.h>
 
 namespace tadpole::gpu {
 
 struct Geometry {
   const char* pattern;
   const void* function;
-  int threads = kBlockThreads;
+  dim3 block = kBlockThreads;
   int splits = 1;
   int sharedBytes = 0;
 };

@@ -1,67 +1,98 @@
-// The kernel that rows, columns and strided views share. A group of lanes folds each output's slots, a tree merges
+// The kernel that rows, columns and strided views share. A group of lanes folds each output's pieces, a tree merges
 // the lanes, and where an output is split over blocks, the last block to arrive merges theirs in a fixed order.
 #pragma once
 
 #include <loops/cuda/scratch.h>
 
 #include <cub/util_ptx.cuh>
+#include <cuda/ptx>
 #include <loops/cuda/addressing.cuh>
 #include <loops/cuda/meeting.cuh>
 
 namespace tadpole::gpu {
 
-/// Where a slot's first element is.
-struct Slot {
-  Offsets at;
-  LongType remaining;  ///< Elements from there to the end of the row; none in the unused slots of a last span.
+/// Where a lane's next piece starts.
+struct Cursor {
+  const char* x;
+  const char* y;
+  LongType index;
+  LongType remaining;  ///< Elements from there to the end of the row.
+  bool hasNext;
 };
 
-/// kPacket elements are loaded together, and a slot has kLoads such packets.
-template <int kPacket, int kLoads>
-__device__ __forceinline__ Slot slotAt(const Launch& launch, const Offsets& origin, LongType slot) {
-  Offsets at{origin.x, origin.y, 0, 0};
-  if (launch.outerAxes != 0) {
-    LongType row = slot;
-    slot = launch.slotsInRow.take(row);
-    at = locate(at, launch.axes + launch.keptAxes, launch.outerAxes, row);
-  }
-  const LongType spanStart = slot >> launch.spanShift << launch.spanShift;
-  const LongType start = (slot + spanStart * (kLoads - 1)) * kPacket;
-  return {at + launch.along.stride * start, launch.along.extent - start};
-}
+/// A thread's place in its block.
+struct Seat {
+  int lane;
+  int group;
+  int lanes;
+  int groups;
+  int shuffled;  ///< Lanes that are neighbours in a block, a power of two.
 
-/// Leaves the group's total in lane 0. Every thread of the block must call it.
+  template <class Reader>
+  __device__ __forceinline__ static Seat of(const Sharing& sharing) {
+    const int outer = static_cast<int>(threadIdx.x + blockDim.x * threadIdx.z);
+    const int outerCount = static_cast<int>(blockDim.x * blockDim.z);
+    const int middle = static_cast<int>(threadIdx.y);
+    const int middleCount = static_cast<int>(blockDim.y);
+    if (Reader::kPacket > 1 || sharing.lanesAdjacent)
+      return {outer, middle, outerCount, middleCount, static_cast<int>(blockDim.x)};
+    return {middle, outer, middleCount, outerCount, 1};
+  }
+};
+
 template <class Partial>
-__device__ __forceinline__ void mergeLanes(Partial& partial, const Launch& launch, int lane) {
-  __shared__ Partial exchange[kBlockThreads];
-  const int laneStep = launch.lanesAdjacent ? 1 : launch.groupsInBlock;
-  const int shuffledBelow = launch.lanesAdjacent ? 32 : 1;
-  if (launch.lanes > shuffledBelow) __syncthreads();  // The last use of `exchange` is over.
-#pragma unroll 1
-  for (int half = launch.lanes / 2; half > 0; half /= 2) {
-    Partial other;
-    if (half >= shuffledBelow) {
-      if (lane >= half && lane < 2 * half) exchange[threadIdx.x] = partial;
-      __syncthreads();
-      if (lane < half) other = exchange[threadIdx.x + half * laneStep];
-    } else {
-      if (lane >= 32) break;
-      other = cub::ShuffleDown<32>(partial, half, 31, 0xffffffffU);
-    }
-    if (lane < half) partial.merge(other, launch.settings);
+__device__ __forceinline__ void mergeInWarp(Partial& partial, const folds::Settings& settings, int lanes) {
+  // Lanes that have no partner merge what no one reads, which is cheaper than asking.
+#pragma unroll(sizeof(Partial) <= 16 ? 5 : 1)
+  for (int half = 16; half > 0; half /= 2) {
+    if (half < lanes) partial.merge(cub::ShuffleDown<32>(partial, half, 31, 0xffffffffU), settings);
   }
 }
 
-/// Lets the lanes of a search stop once one of them has a match that no later slot can beat.
+/// Leaves the total of a group's first `used` lanes in lane 0. Every thread of the block must call it.
+template <class Reader, class Partial>
+__device__ __forceinline__ void mergeLanes(Partial& partial, const folds::Settings& settings, const Seat& seat,
+                                           int used, bool isFirst) {
+  __shared__ Partial exchange[Reader::kPacket > 1 ? kBlockThreads / 32 : kBlockThreads];
+  const int width = min(seat.shuffled, 32);
+  const int team = seat.lane >> (__ffs(width) - 1);
+  const int teams = (min(used, seat.lanes) + width - 1) >> (__ffs(width) - 1);
+  const bool leads = (seat.lane & (width - 1)) == 0;
+  Partial* mine = exchange + seat.group;
+  if constexpr (Reader::kPacket > 1) {
+#pragma unroll 1
+    for (int round = 0; round < 2; ++round) {
+      mergeInWarp(partial, settings, round == 0 ? min(used, width) : teams);
+      if (teams <= 1 || round == 1) break;
+      if (!isFirst) __syncthreads();
+      if (leads) mine[team * seat.groups] = partial;
+      __syncthreads();
+      if (team != 0) break;
+      partial = seat.lane < teams ? mine[seat.lane * seat.groups] : Partial::identity();
+    }
+  } else {
+    mergeInWarp(partial, settings, min(used, width));
+    if (teams > 1 && !isFirst) __syncthreads();
+#pragma unroll 1
+    for (int count = teams; count > 1;) {
+      const int upper = count / 2;
+      count -= upper;
+      if (leads && team >= count && team < count + upper) mine[team * seat.groups] = partial;
+      __syncthreads();
+      if (leads && team < upper) partial.merge(mine[(team + count) * seat.groups], settings);
+    }
+  }
+}
+
+/// Lets the lanes of a search stop once one of them has a match that no later piece can beat.
 class Bulletin {
  public:
-  __device__ __forceinline__ Bulletin(const Launch& launch, LongType tile, int group, int lane) {
+  __device__ __forceinline__ Bulletin(const Launch& launch, LongType tile, const Seat& seat) {
     __shared__ unsigned long long inBlock[kBlockThreads];
-    if (!launch.stopsEarly) return;
-    const bool isShared = gridDim.y > 1 && launch.groupsInBlock == 1;
-    found_ = isShared ? &reinterpret_cast<Meeting*>(launch.scratch)[tile].found : &inBlock[group];
-    __syncthreads();
-    if (lane == 0) inBlock[group] = 0;
+    if (!launch.sharing.stopsEarly) return;
+    const bool isShared = gridDim.y > 1 && seat.groups == 1;
+    found_ = isShared ? &reinterpret_cast<Meeting*>(launch.scratch)[tile].found : &inBlock[seat.group];
+    if (seat.lane == 0) inBlock[seat.group] = 0;
     __syncthreads();
   }
 
@@ -73,12 +104,12 @@ class Bulletin {
     return (__isShared(found_) ? atomicMax(found_, 0) : __ldcv(found_)) >= ~static_cast<unsigned long long>(index);
   }
 
-  /// One lane speaks for its group's lanes in a warp: the first, whose slot comes first.
+  /// One lane speaks for its group's lanes in a warp: the first, whose piece usually comes first.
   __device__ __forceinline__ void post(unsigned long long index, int group) {
     if (found_ == nullptr || index >= own_) return;
     own_ = index;
     const unsigned peers = __match_any_sync(__activemask(), group);
-    if (threadIdx.x % 32 == __ffs(peers) - 1) atomicMax(found_, ~index);
+    if ((peers & cuda::ptx::get_sreg_lanemask_lt()) == 0) atomicMax(found_, ~index);
   }
 
  private:
@@ -87,84 +118,123 @@ class Bulletin {
   int turns_ = 0;
 };
 
-template <class F, class Reader>
-__device__ __forceinline__ void foldSlots(Array<typename F::Partial, Reader::kColumns>& partials, const Launch& launch,
-                                          const Outputs& outputs, LongType tile, int group, int lane) {
-  const LongType first = outputs.count == 0 ? launch.slots : LongType{blockIdx.y} * launch.lanes + lane;
-  const auto sweep = [&](auto isOver, auto report) {
+/// Calls `visit(cursor)` for each of a lane's pieces, in order, until it returns false.
+template <class F, class Reader, class Visit>
+__device__ __forceinline__ void forEachPiece(const Launch& launch, const Offsets& origin, unsigned lane, Visit visit) {
+  const Sharing& sharing = launch.sharing;
+  const LongType bytes = folds::kConverts<F> ? launch.elementBytes : sizeof(typename F::Element);
+  unsigned firstRow = 0;
+  if (launch.outerAxes != 0) {
+    const unsigned inner = sharing.rowsAdjacent ? sharing.rowLanes : sharing.alongLanes;
+    firstRow = sharing.rowsAdjacent ? lane % inner : lane / inner;
+    lane = sharing.rowsAdjacent ? lane / inner : lane % inner;
+  }
+  if (firstRow >= sharing.rowLanes || lane >= sharing.alongLanes) return;
+  const auto span = static_cast<unsigned>(sharing.spanLanes);
+  const unsigned spanStart = lane < span ? 0 : (span & (span - 1)) == 0 ? lane & -span : lane - lane % span;
+  const unsigned start = (lane + spanStart * (Reader::kLoads - 1)) * Reader::kPacket;
+  const Offsets step = Reader::kPacket > 1 ? Offsets{1, 1, launch.along.stride.out, 0} : launch.along.stride;
+  const Offsets first = Offsets{origin.x, origin.y, 0, 0} + step * start;
 #pragma unroll 1
-    for (LongType number = first; number < launch.slots; number += gridDim.y * launch.lanes) {
-      const Slot slot = slotAt<Reader::kPacket, Reader::kLoads>(launch, outputs.at, number);
-      if (slot.remaining <= 0) continue;
-      if (isOver(slot)) break;
-      Reader::fold(partials, launch, slot, outputs.count);
-      report();
+  for (LongType row = firstRow; row < sharing.rows; row += sharing.rowLanes) {
+    const Offsets at = locate(first, launch.axes + launch.keptAxes, launch.outerAxes, row);
+    Cursor cursor{launch.x.data + at.x * bytes, launch.y.data + at.y * bytes, at.out, launch.along.extent - start,
+                  false};
+#pragma unroll 1
+    for (; cursor.remaining > 0; cursor.remaining -= sharing.turnElements) {
+      cursor.hasNext = sharing.prefetches &&
+                       (sharing.turnElements < launch.along.extent ? cursor.remaining > 2 * sharing.turnElements
+                                                                   : row + sharing.rowLanes < sharing.rows);
+      if (!visit(cursor)) return;
+      cursor.x += sharing.xTurn;
+      cursor.y += sharing.yTurn;
+      cursor.index += sharing.turnElements * step.out;
     }
-  };
-  if constexpr (folds::Settles<typename F::Partial>) {
-    Bulletin bulletin(launch, tile, group, lane);
-    // With several columns, the thread is done at the latest of their matches.
-    const auto latest = [&] {
-      auto index = static_cast<uint64_t>(partials[0].index);
-      TADPOLE_UNROLL
-      for (int c = 1; c < Reader::kColumns; ++c) index = c < outputs.count ? folds::maxOf<uint64_t>(index, partials[c].index) : index;
-      return index;
-    };
-    sweep([&](const Slot& slot) { return bulletin.hasMatchBy(slot.at.out); }, [&] { bulletin.post(latest(), group); });
-  } else {
-    sweep([](const Slot&) { return false; }, [] {});
   }
 }
 
-/// Tiles of outputs lie along the grid's x, and the splits of each along its y.
+__device__ __forceinline__ void prefetch(const char* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
 template <class F, class Reader>
-__global__ void __launch_bounds__(kBlockThreads, Reader::kResidentBlocks) reduceInGroups(const __grid_constant__ Launch launch) {
+__device__ __forceinline__ auto foldShare(const Launch& launch, const Outputs& outputs, LongType tile,
+                                          const Seat& seat) {
+  Array<typename F::Partial, Reader::kColumns> partials;
+  TADPOLE_UNROLL
+  for (int c = 0; c < Reader::kColumns; ++c) partials[c] = F::Partial::identity();
+  const auto sweep = [&](auto isOver, auto report) {
+    if (outputs.count == 0) return;
+    forEachPiece<F, Reader>(launch, outputs.at, blockIdx.y * seat.lanes + seat.lane, [&](const Cursor& cursor) {
+      if (isOver(cursor.index)) return false;
+      Reader::fold(partials, launch, cursor, outputs.count);
+      report();
+      return true;
+    });
+  };
+  if constexpr (folds::Settles<typename F::Partial>) {
+    Bulletin bulletin(launch, tile, seat);
+    // With several columns, the thread is done at the latest of their matches.
+    const auto report = [&] {
+      auto latest = static_cast<uint64_t>(partials[0].index);
+      TADPOLE_UNROLL
+      for (int c = 1; c < Reader::kColumns; ++c)
+        latest = c < outputs.count ? folds::maxOf<uint64_t>(latest, partials[c].index) : latest;
+      bulletin.post(latest, seat.group);
+    };
+    sweep([&](LongType index) { return bulletin.hasMatchBy(index); }, report);
+  } else {
+    sweep([](LongType) { return false; }, [] {});
+  }
+  return partials;
+}
+
+/// Tiles of outputs lie along the grid's x and z, and the splits of each along its y.
+template <class F, class Reader>
+__global__ void __launch_bounds__(kBlockThreads, Reader::kResidentBlocks)
+    reduceInGroups(const __grid_constant__ Launch launch) {
   using Partial = typename F::Partial;
-  const int thread = static_cast<int>(threadIdx.x);
-  const int lane = launch.lanesAdjacent ? thread & (launch.lanes - 1) : thread / launch.groupsInBlock;
-  const int group = launch.lanesAdjacent ? thread >> (__ffs(launch.lanes) - 1) : thread - lane * launch.groupsInBlock;
+  const Seat seat = Seat::of<Reader>(launch.sharing);
   const int splits = static_cast<int>(gridDim.y);
   const int columns = Reader::kColumns == 1 ? 1 : launch.block;
+  const LongType tile = tileNumber();
+  const LongType number = tile * seat.groups + seat.group;
+  Outputs outputs{};
+  if (number < launch.groups) outputs = outputsOf(launch, number);
+  const auto partials = foldShare<F, Reader>(launch, outputs, tile, seat);
 
+  // The same code merges this block's lanes and then, in the last block, the saved partials.
 #pragma unroll 1
-  for (LongType tile = blockIdx.x; tile < launch.tiles; tile += gridDim.x) {
-    const LongType number = tile * launch.groupsInBlock + group;
-    Outputs outputs{};
-    if (number < launch.groups && lane < launch.lanes) outputs = outputsOf(launch, number);
-    Array<Partial, Reader::kColumns> partials;
-    TADPOLE_UNROLL
-    for (int c = 0; c < Reader::kColumns; ++c) partials[c] = Partial::identity();
-    foldSlots<F, Reader>(partials, launch, outputs, tile, group, lane);
-
-    // The same code merges this block's lanes and then, in the last block, the saved partials.
+  for (bool fromSaved = false;; fromSaved = true) {
 #pragma unroll 1
-    for (bool fromSaved = false;; fromSaved = true) {
-#pragma unroll 1
-      for (int c = 0; c < columns; ++c) {
-        Partial* saved = reinterpret_cast<Partial*>(launch.scratch + kZeroedBytes) + (number * columns + c) * splits;
-        Partial partial = partials[0];
-        TADPOLE_UNROLL
-        for (int i = 1; i < Reader::kColumns; ++i) partial = i == c ? partials[i] : partial;
-        if (fromSaved) {
-          partial = Partial::identity();
-#pragma unroll 2
-          for (int split = c < outputs.count ? lane : splits; split < splits; split += launch.lanes) {
-            partial.merge(loadSaved(saved + split), launch.settings);
-          }
-        }
-        mergeLanes(partial, launch, lane);
-        if (lane != 0 || c >= outputs.count) continue;
-        if (splits == 1 || fromSaved) {
-          writeOutputs(partial, launch, outputs.at + launch.across.stride * c);
-        } else {
-          saved[blockIdx.y] = partial;
+    for (int c = 0; c < columns; ++c) {
+      // Few tiles are ever split, so 32 bits hold this.
+      const auto saved = [&] {
+        return reinterpret_cast<Partial*>(launch.scratch + kZeroedBytes) +
+               (static_cast<int>(number) * columns + c) * splits;
+      };
+      Partial partial = partials[0];
+      TADPOLE_UNROLL
+      for (int i = 1; i < Reader::kColumns; ++i) partial = i == c ? partials[i] : partial;
+      if (fromSaved) {
+        partial = Partial::identity();
+#pragma unroll(sizeof(Partial) <= 16 ? 4 : 1)
+        for (int split = c < outputs.count ? seat.lane : splits; split < splits; split += seat.lanes) {
+          partial.merge(loadSaved(saved() + split), launch.settings);
         }
       }
-      if (splits == 1 || fromSaved) break;
-      Meeting& meeting = reinterpret_cast<Meeting*>(launch.scratch)[tile];
-      if (!arrivesLast(&meeting.arrivals, splits)) break;
-      if (folds::Settles<Partial> && thread == 0) meeting.found = 0;
+      mergeLanes<Reader>(partial, launch.settings, seat, fromSaved ? splits : seat.lanes, c == 0);
+      if (seat.lane != 0 || c >= outputs.count) continue;
+      if (splits == 1 || fromSaved) {
+        writeOutputs(partial, launch, outputs.at + launch.across.stride * c);
+      } else {
+        saved()[blockIdx.y] = partial;
+      }
     }
+    if (splits == 1 || fromSaved) return;
+    Meeting& meeting = reinterpret_cast<Meeting*>(launch.scratch)[tile];
+    if (!arrivesLast(&meeting.arrivals, splits)) return;
+    if (folds::Settles<Partial> && seat.lane == 0 && seat.group == 0) meeting.found = 0;
   }
 }
 

@@ -28,7 +28,8 @@ struct Divisor {
 #ifdef __CUDACC__
   /// Returns the remainder, and leaves the quotient in `n`.
   __device__ __forceinline__ LongType take(LongType& n) const {
-    const auto quotient = static_cast<LongType>(__umul64hi(multiplier, 2 * static_cast<uint64_t>(n)) >> (64 - __clzll(value - 1)));
+    const auto quotient =
+        static_cast<LongType>(__umul64hi(multiplier, 2 * static_cast<uint64_t>(n)) >> (64 - __clzll(value - 1)));
     const LongType remainder = n - quotient * value;
     n = quotient;
     return remainder;
@@ -47,44 +48,60 @@ struct Stage {
   int segments;
   int pitch;
   int outputStep;
+  int innerStep;
   int elementStep;
-  int segmentSpan;  ///< Of one output.
+  int segmentSpan;  ///< Of one step along `across`.
   LongType segmentStride;
 };
 
-/// Pieces run along the first reduced axis. The threads that share an output are its lanes; each of their turns is a
-/// slot, in which they load packets that lie `spanLanes` packets apart.
-struct Launch {
-  Source x;
-  Source y;
-  Sink sinks[2];
-  folds::Settings settings;
-  Axis along;
-  /// The first kept axis, of which a thread or a tile takes `block` outputs; `axes[0]` steps by such blocks.
-  Axis across;
-  int block;
-  int elementBytes;
-  LongType tiles;
-
-  LongType groups;  ///< Of lanes.
-  LongType slots;   ///< Of one group.
-  Divisor slotsInRow;
+/// How the threads of a group, its lanes, share the TAD of their outputs. Pieces run along one reduced axis, a row;
+/// `alongLanes` lanes take turns through a row, and `rowLanes` such teams take turns through the rows. In each turn a
+/// lane loads packets that lie `spanLanes` packets apart.
+struct Sharing {
+  LongType rows;
+  LongType turnElements;
+  LongType xTurn;  ///< Bytes, as the four that follow.
+  LongType yTurn;
+  LongType xLoadStep;
+  LongType yLoadStep;
+  LongType xAhead;  ///< To a lane's next piece.
+  LongType yAhead;
+  unsigned alongLanes;
+  unsigned rowLanes;
   int spanLanes;
-  int spanShift;    ///< Slots to spans.
-  int lanes;        ///< A power of two.
-  int groupsInBlock;
-  bool lanesAdjacent;  ///< Else neighbouring threads have neighbouring outputs.
+  bool rowsAdjacent;   ///< Neighbouring lanes have neighbouring rows.
+  bool lanesAdjacent;  ///< A block's threads go [lanes, groups, more lanes], else [groups, lanes, more groups].
   bool xAligned;       ///< Every packet, or word of columns, is.
   bool yAligned;
   bool stopsEarly;
+  bool prefetches;
+};
+
+/// Strides count elements. What a kernel reads first comes first, since each line of this is a cache miss.
+struct Launch {
+  LongType tiles;
+  LongType groups;
+  int keptAxes;
+  int outerAxes;  ///< The reduced ones but `along`, which follow the kept in `axes`.
+  int block;
+  int elementBytes;
+  Sharing sharing;
+  Source x;
+  Source y;
+  Axis along;
+  /// The kept axis of which a thread or a tile takes `block` outputs; `axes[0]` steps by such blocks.
+  Axis across;
+  folds::Settings settings;
+  Sink sinks[2];
   char* scratch;
 
   Stage xStage;
   Stage yStage;
-  Axis down;  ///< For all pairs: the kept axis of x, stepped by `axes[1]`.
+  /// A second kept axis: for all pairs x's, stepped by `axes[1]`; in a staged tile, a short one that is taken whole.
+  Axis down;
+  unsigned downReciprocal;  ///< 2^20 / down.extent, rounded up.
+  LongType slots;           ///< For all pairs, the rows of a TAD.
 
-  int keptAxes;
-  int outerAxes;  ///< The other reduced ones, which follow the kept.
   DeviceAxis axes[Axes::kCapacity];
 };
 
@@ -100,10 +117,10 @@ struct Kernel {
 };
 
 struct Kernels {
-  Kernel rows;    ///< Null, as `staged` is, for a fold that converts its elements.
+  Kernel rows;  ///< Null, as `staged` is, for a fold that converts its elements.
   Kernel strided;
   Kernel staged;
-  Kernel pairs;   ///< Null unless the fold takes two operands.
+  Kernel pairs;  ///< Null unless the fold takes two operands.
   int stridedPiece;
   int columnsInWord;
   int pairsInThread;  ///< Along each side.

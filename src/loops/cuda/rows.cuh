@@ -19,13 +19,17 @@ inline __device__ __noinline__ uint4 loadEdge(const char* from, const char* end)
   return bitCast<uint4>(halves);
 }
 
-/// Loads `count` packets that are `step` bytes apart.
+/// Loads `count` packets that are `step` bytes apart. With `isWhole` they are all there, and all inside the row.
 template <int kElementBytes>
-__device__ __forceinline__ Array<Packet, kPackets> loadPackets(const Source& source, const char* from, int step, int count, bool isAligned) {
+__device__ __forceinline__ Array<Packet, kPackets> loadPackets(const Source& source, const char* from, int step,
+                                                               int count, bool isWhole, bool isAligned) {
   Array<Packet, kPackets> packets;
   const char* end = from + (count - 1) * step + kPacketBytes;
   const int skew = kElementBytes >= 4 ? 0 : static_cast<int>(reinterpret_cast<uintptr_t>(from) % 4);
-  if (isAligned && end <= source.end) {
+  if (isAligned && isWhole) {
+    TADPOLE_UNROLL
+    for (int i = 0; i < kPackets; ++i) packets[i] = bitCast<Packet>(loadGlobal<uint4>(from + i * step));
+  } else if (isAligned && end <= source.end) {
     TADPOLE_UNROLL
     for (int i = 0; i < kPackets; ++i) {
       if (i < count) packets[i] = bitCast<Packet>(loadGlobal<uint4>(from + i * step));
@@ -47,7 +51,8 @@ __device__ __forceinline__ Array<Packet, kPackets> loadPackets(const Source& sou
       TADPOLE_UNROLL
       for (int i = 0; i < kPackets; ++i) {
         TADPOLE_UNROLL
-        for (int w = 0; w < 4; ++w) packets[i][w] = __funnelshift_r(packets[i][w], w < 3 ? packets[i][w + 1] : after[i], 8 * skew);
+        for (int w = 0; w < 4; ++w)
+          packets[i][w] = __funnelshift_r(packets[i][w], w < 3 ? packets[i][w + 1] : after[i], 8 * skew);
       }
     }
   } else {
@@ -81,7 +86,9 @@ struct PacketElements {
   }
 
   __device__ __forceinline__ Lane first() const { return laneOf(x[0], 0); }
-  __device__ __forceinline__ int positionOf(unsigned number) const { return number / kPacket * step + number % kPacket; }
+  __device__ __forceinline__ int positionOf(unsigned number) const {
+    return number / kPacket * step + number % kPacket;
+  }
 
   template <class Visit>
   __device__ __forceinline__ void each(Visit visit) const {
@@ -121,22 +128,37 @@ struct RowReader {
   static constexpr int kPacket = Elements::kPacket;
   static constexpr int kLoads = kPackets;
   static constexpr int kColumns = 1;
-  static constexpr int kResidentBlocks = F::kPair ? (sizeof(typename F::Partial) > 24 ? 2 : 3) : sizeof(typename F::Partial) > 16 ? 3 : 4;
+  static constexpr int kResidentBlocks = F::kPair                           ? (sizeof(typename F::Partial) > 24 ? 2 : 3)
+                                         : sizeof(typename F::Partial) > 16 ? 3
+                                                                            : 4;
 
-  __device__ __forceinline__ static void fold(Array<typename F::Partial, 1>& partials, const Launch& launch, const Slot& slot, int /*columns*/) {
+  __device__ __forceinline__ static void fold(Array<typename F::Partial, 1>& partials, const Launch& launch,
+                                              const Cursor& cursor, int /*columns*/) {
+    const Sharing& sharing = launch.sharing;
     Elements elements;
-    elements.step = launch.spanLanes * kPacket;
-    const int reach = static_cast<int>(min(slot.remaining, LongType{kPackets} * elements.step));
-    int packets = 1;
-    TADPOLE_UNROLL
-    for (int p = 1; p < kPackets; ++p) packets += reach > p * elements.step ? 1 : 0;
-    elements.count = (packets - 1) * kPacket + min(reach - (packets - 1) * elements.step, kPacket);
-    const auto load = [&](const Source& source, LongType offset, bool isAligned) {
-      return loadPackets<Elements::kBytes>(source, source.data + offset * Elements::kBytes, launch.spanLanes * kPacketBytes, packets, isAligned);
-    };
-    elements.x = load(launch.x, slot.at.x, launch.xAligned);
-    elements.y = F::kPair ? load(launch.y, slot.at.y, launch.yAligned) : elements.x;
-    partials[0].merge(partialOf<F>(elements, slot.at.out, launch.along.stride.out, launch.settings), launch.settings);
+    elements.step = sharing.spanLanes * kPacket;
+    elements.count = kPackets * kPacket;
+    int packets = kPackets;
+    const bool isWhole = cursor.remaining >= (kPackets - 1) * elements.step + kPacket;
+    if (!isWhole) {
+      const int reach = static_cast<int>(cursor.remaining);
+      packets = 1;
+      TADPOLE_UNROLL
+      for (int p = 1; p < kPackets; ++p) packets += reach > p * elements.step ? 1 : 0;
+      elements.count = (packets - 1) * kPacket + min(reach - (packets - 1) * elements.step, kPacket);
+    }
+    const int step = sharing.spanLanes * kPacketBytes;
+    elements.x = loadPackets<Elements::kBytes>(launch.x, cursor.x, step, packets, isWhole, sharing.xAligned);
+    elements.y = F::kPair ? loadPackets<Elements::kBytes>(launch.y, cursor.y, step, packets, isWhole, sharing.yAligned)
+                          : elements.x;
+    if (cursor.hasNext) {
+      TADPOLE_UNROLL
+      for (int p = 0; p < kPackets; ++p) {
+        if (p < packets) prefetch(cursor.x + sharing.xAhead + p * step);
+        if (F::kPair && p < packets) prefetch(cursor.y + sharing.yAhead + p * step);
+      }
+    }
+    partials[0].merge(partialOf<F>(elements, cursor.index, launch.along.stride.out, launch.settings), launch.settings);
   }
 };
 

@@ -4,7 +4,6 @@
 #include <loops/cuda/scratch.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <optional>
 #include <sstream>
 
@@ -37,17 +36,19 @@ void run(Job& job, const Context& context) {
   const Geometry geometry = arrangeFor(launch, job, context.device);
   std::optional<ScratchLease> scratch;
   if (geometry.splits > 1) launch.scratch = scratch.emplace(context.device, stream).memory();
-  const char* most = std::getenv("K_GRID");
-  const dim3 grid(static_cast<unsigned>(std::min<LongType>(launch.tiles, most ? std::atoll(most) : INT32_MAX)), geometry.splits);
+  const LongType layers = ceilDiv(launch.tiles, INT32_MAX);
+  const dim3 grid(ceilDiv(launch.tiles, layers), geometry.splits, layers);
   void* arguments[] = {&launch};
-  check(cudaLaunchKernel(geometry.function, grid, geometry.threads, arguments, geometry.sharedBytes, stream), "launching a kernel");
+  check(cudaLaunchKernel(geometry.function, grid, geometry.block, arguments, geometry.sharedBytes, stream),
+        "launching a kernel");
 }
 
 std::string explain(Job& job, const Context& context) {
   Launch launch{};
   const Geometry geometry = arrangeFor(launch, job, context.device);
   std::ostringstream text;
-  text << geometry.pattern << " with " << std::max(launch.lanes, 1) << " lanes, " << launch.tiles << " tiles in " << geometry.splits << " splits";
+  text << geometry.pattern << " in blocks of " << geometry.block.x << 'x' << geometry.block.y << 'x' << geometry.block.z
+       << ", " << launch.tiles << " tiles in " << geometry.splits << " splits";
   return text.str();
 }
 

@@ -27,7 +27,8 @@ class Pool {
     unsigned long long id = 0;
     check(cudaStreamGetId(stream, &id), "identifying a stream");
     const std::lock_guard lock(mutex_);
-    Slab* slab = find(device, [&](const Slab& candidate) { return candidate.streamId == id + 1 && !candidate.heldByGraph; });
+    Slab* slab =
+        find(device, [&](const Slab& candidate) { return candidate.streamId == id + 1 && !candidate.heldByGraph; });
     if (slab == nullptr) slab = &idleOrNew(device);
     slab->streamId = id + 1;
     ++slab->leases;

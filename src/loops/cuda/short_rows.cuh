@@ -9,16 +9,23 @@
 namespace tadpole::gpu {
 
 /// Starts the copy of a tile, and returns where its first element will be.
-__device__ __forceinline__ const char* stageTile(char* shared, const Stage& stage, const Source& source, const char* from, int outputs) {
+__device__ __forceinline__ const char* stageTile(char* shared, const Stage& stage, const Source& source,
+                                                 const char* from, int outputs) {
   char* first = shared + stage.start + reinterpret_cast<uintptr_t>(from) % kPacketBytes;
   const int bytes = (outputs - 1) * stage.outputStep + stage.segmentSpan;
+  // The block copies one segment together; each warp takes its own of several.
+  const int team = stage.segments == 1 ? kStagedThreads : 32;
+  const int firstSegment = static_cast<int>(threadIdx.x) / 32 & -static_cast<int>(stage.segments != 1);
+  from += firstSegment * stage.segmentStride;
 #pragma unroll 1
-  for (int segment = 0; segment < stage.segments; ++segment, from += stage.segmentStride) {
+  for (int segment = firstSegment; segment < stage.segments;
+       segment += kStagedThreads / 32, from += kStagedThreads / 32 * stage.segmentStride) {
     char* to = first + segment * stage.pitch;
     const int skew = static_cast<int>(reinterpret_cast<uintptr_t>(from) % kPacketBytes);
     const bool isInside = from - skew >= source.begin && from + bytes + kPacketBytes <= source.end;
 #pragma unroll 1
-    for (int at = static_cast<int>(threadIdx.x) * kPacketBytes - skew; at < bytes; at += kStagedThreads * kPacketBytes) {
+    for (int at = (static_cast<int>(threadIdx.x) & (team - 1)) * kPacketBytes - skew; at < bytes;
+         at += team * kPacketBytes) {
       if (isInside || (at >= 0 && at + kPacketBytes <= bytes)) {
         __pipeline_memcpy_async(to + at, from + at, kPacketBytes);
       } else {
@@ -35,21 +42,25 @@ __global__ void __launch_bounds__(kStagedThreads) reduceStaged(const __grid_cons
   extern __shared__ uint4 staged[];
   char* shared = reinterpret_cast<char*>(staged);
   constexpr int kBytes = sizeof(typename F::Element);
+  if (tileNumber() >= launch.tiles) return;
+  const Outputs outputs = outputsOf(launch, tileNumber());
+  const char* x = stageTile(shared, launch.xStage, launch.x, launch.x.data + outputs.at.x * kBytes, outputs.count);
+  const char* y =
+      F::kPair ? stageTile(shared, launch.yStage, launch.y, launch.y.data + outputs.at.y * kBytes, outputs.count) : x;
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
+  __syncthreads();
+  const auto inner = static_cast<unsigned>(launch.down.extent);
 #pragma unroll 1
-  for (LongType tile = blockIdx.x; tile < launch.tiles; tile += gridDim.x) {
-    const Outputs outputs = outputsOf(launch, tile);
-    const char* x = stageTile(shared, launch.xStage, launch.x, launch.x.data + outputs.at.x * kBytes, outputs.count);
-    const char* y = F::kPair ? stageTile(shared, launch.yStage, launch.y, launch.y.data + outputs.at.y * kBytes, outputs.count) : x;
-    __pipeline_commit();
-    __pipeline_wait_prior(0);
-    __syncthreads();
-#pragma unroll 1
-    for (int i = static_cast<int>(threadIdx.x); i < outputs.count; i += kStagedThreads) {
-      const SpacedElements<F, int> elements{x + i * launch.xStage.outputStep, y + i * launch.yStage.outputStep,
-                                            launch.xStage.elementStep, launch.yStage.elementStep, static_cast<int>(launch.along.extent)};
-      writeOutputs(partialOf<F>(elements, 0, 1, launch.settings), launch, outputs.at + launch.across.stride * i);
-    }
-    __syncthreads();
+  for (unsigned output = threadIdx.x; output < outputs.count * inner; output += kStagedThreads) {
+    const unsigned i = output * launch.downReciprocal >> 20;
+    const unsigned j = output - i * inner;
+    const SpacedElements<F, int> elements{x + (i * launch.xStage.outputStep + j * launch.xStage.innerStep),
+                                          y + (i * launch.yStage.outputStep + j * launch.yStage.innerStep),
+                                          launch.xStage.elementStep, launch.yStage.elementStep,
+                                          static_cast<int>(launch.along.extent)};
+    writeOutputs(partialOf<F>(elements, 0, 1, launch.settings), launch,
+                 outputs.at + launch.across.stride * i + launch.down.stride * j);
   }
 }
 

@@ -24,7 +24,8 @@ Kernels kernelsOf() {
     kernels.rows = groupKernel<F, RowReader<F>>();
     kernels.staged.function = reinterpret_cast<const void*>(reduceStaged<F>);
     // A float sum is one chain of roundings.
-    constexpr bool kIsExact = std::is_integral_v<typename F::Lane> && (sizeof(typename F::Element) < 8 || folds::kIsBits<typename F::Element>);
+    constexpr bool kIsExact = std::is_integral_v<typename F::Lane> &&
+                              (sizeof(typename F::Element) < 8 || folds::kIsBits<typename F::Element>);
     kernels.longestStaged = kIsExact ? 255 : 56;
   }
   if constexpr (F::kPair) {
@@ -37,7 +38,8 @@ Kernels kernelsOf() {
 template <Fold kFirst, Fold kLast>
 Kernels kernelsAmong(const folds::Recipe& recipe) {
   Kernels kernels{};
-  folds::visitFolds<kFirst, kLast, kNarrowestLane>(recipe, [&]<class F>(std::type_identity<F>) { kernels = kernelsOf<F>(); });
+  folds::visitFolds<kFirst, kLast, kNarrowestLane>(recipe,
+                                                   [&]<class F>(std::type_identity<F>) { kernels = kernelsOf<F>(); });
   return kernels;
 }
 

@@ -5,12 +5,39 @@
 
 namespace tadpole::cpu::TADPOLE_ISA {
 
+/// A piece's rows may all fall in one set of the nearest cache, so prefetches stop at the second.
+template <class F>
+using ColumnRun = Run<F, Locality::Second>;
+
+/// Walks the strip's next block in the order of memory, which the hardware fetches far faster than the order of use.
+class NextBlock {
+ public:
+  SD_INLINE NextBlock(const Strip& strip, int lanes)
+      : row_(beyond(strip.data, strip.ahead)), step_(strip.step), width_(lanes * strip.advance) {}
+
+  SD_INLINE uintptr_t take(ptrdiff_t bytes) {
+    const uintptr_t taken = row_ + offset_;
+    offset_ += bytes;
+    if (offset_ >= width_ && step_ != width_) {
+      row_ += step_;
+      offset_ = offset_ < 2 * width_ ? offset_ - width_ : 0;
+    }
+    return taken;
+  }
+
+ private:
+  uintptr_t row_;
+  ptrdiff_t step_;
+  ptrdiff_t width_;
+  ptrdiff_t offset_ = 0;
+};
+
 template <class F>
 class ColumnPiece {
   using V = Vector<typename F::Lane>;
 
  public:
-  SD_INLINE ColumnPiece(const Run<F>& run, int length) : run_(run), length_(length) {}
+  SD_INLINE ColumnPiece(const ColumnRun<F>& run, int length) : run_(run), length_(length) {}
 
   SD_INLINE int length() const { return length_; }
   SD_INLINE V first() const { return Run<F>::read(run_.x); }
@@ -40,20 +67,11 @@ class ColumnPiece {
 
   template <class Key>
   SD_INLINE Array<V, 2> top(Key key) const {
-    V best = key(run_.at(0));
-    V position(0);
-    V found(0);
-    _Pragma("GCC unroll 2") for (int row = 1; row < length_; ++row) {
-      const V next = key(run_.at(row));
-      position = position + V(1);
-      found = select(best < next, position, found);
-      best = maxOf(best, next);
-    }
-    return {{best, found}};
+    return run_.track(length_, key, V(0), V(1));
   }
 
  private:
-  Run<F> run_;
+  ColumnRun<F> run_;
   int length_;
 };
 
@@ -68,9 +86,17 @@ template <class F>
   const Block block = given;
   const folds::Settings settings = givenSettings;
   constexpr int kWidth = Run<F>::kWidth;
+  const ptrdiff_t pieceBytes = block.length * Run<F>::kVectorStep;
+  NextBlock xNext(block.x, block.lanes);
+  NextBlock yNext(block.y, block.lanes);
   for (int next = 0; next < block.lanes; next += kWidth) {
     const int lane = folds::minOf(next, block.lanes - kWidth);  // A ragged end repeats a few columns.
-    const Run<F> run{block.x.data + lane * block.x.advance, block.y.data + lane * block.y.advance, block.x.step, block.y.step, block.x.ahead, block.y.ahead};
+    const ColumnRun<F> run{block.x.data + lane * block.x.advance,
+                           block.y.data + lane * block.y.advance,
+                           block.x.step,
+                           block.y.step,
+                           xNext.take(pieceBytes),
+                           yNext.take(pieceBytes)};
     const auto summary = F::summarize(ColumnPiece<F>(run, block.length), settings);
     TADPOLE_UNROLL
     for (int i = 0; i < summary.kSize; ++i) {

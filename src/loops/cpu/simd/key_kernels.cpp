@@ -3,6 +3,8 @@
 
 namespace tadpole::cpu::TADPOLE_ISA {
 
-[[gnu::flatten]] const Kernels& keyKernels(const folds::Recipe& recipe) { return kernelsAmong<Fold::Extremum, Fold::Find>(recipe); }
+[[gnu::flatten]] const Kernels& keyKernels(const folds::Recipe& recipe) {
+  return kernelsAmong<Fold::Extremum, Fold::Find>(recipe);
+}
 
 }  // namespace tadpole::cpu::TADPOLE_ISA

@@ -3,6 +3,8 @@
 
 namespace tadpole::cpu::TADPOLE_ISA {
 
-[[gnu::flatten]] const Kernels& pairKernels(const folds::Recipe& recipe) { return kernelsAmong<Fold::Dot, Fold::Mismatch>(recipe); }
+[[gnu::flatten]] const Kernels& pairKernels(const folds::Recipe& recipe) {
+  return kernelsAmong<Fold::Dot, Fold::Mismatch>(recipe);
+}
 
 }  // namespace tadpole::cpu::TADPOLE_ISA

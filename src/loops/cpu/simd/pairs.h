@@ -27,10 +27,10 @@ struct PairPiece {
     TADPOLE_UNROLL
     for (int i = 0; i < N; ++i) sums[i] = Sums(identity);
     _Pragma("GCC unroll 1") for (int k = 0; k < length; ++k) {
-      const auto xs = folds::packOf<kPairs>([&](int i) { return V(reinterpret_cast<const typename F::Lane*>(x + i / kVectors * xStep)[k]); });
-      const auto ys = folds::packOf<kPairs>([&](int i) {
-        return Run<F>::read(y + k * yStep + i % kVectors * Run<F>::kWidth * Run<F>::kElementBytes);
-      });
+      const auto xs = folds::packOf<kPairs>(
+          [&](int i) { return V(reinterpret_cast<const typename F::Lane*>(x + i / kVectors * xStep)[k]); });
+      const auto ys = folds::packOf<kPairs>(
+          [&](int i) { return Run<F>::read(y + k * yStep + i % kVectors * Run<F>::kWidth * Run<F>::kElementBytes); });
       step(sums, xs, ys);
     }
     return sums;
@@ -53,7 +53,8 @@ template <class F>
       }
     }
     for (int lane = 0; lane < block.lanes; lane += Piece::kVectors * kWidth) {
-      const Piece piece{reinterpret_cast<const char*>(widened), block.y.data + lane * Run<F>::kElementBytes, sizeof(widened[0]), block.y.step, block.length};
+      const Piece piece{reinterpret_cast<const char*>(widened), block.y.data + lane * Run<F>::kElementBytes,
+                        sizeof(widened[0]), block.y.step, block.length};
       const auto summary = F::summarize(piece, settings);
       TADPOLE_UNROLL
       for (int field = 0; field < summary.kSize; ++field) {

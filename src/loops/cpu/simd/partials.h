@@ -78,6 +78,20 @@ template <class Partial>
 }
 
 template <class Partial>
+[[gnu::flatten]] void mergeNeighbours(Tile partials, int outputs, int neighbours, [[maybe_unused]] LongType weight,
+                                      const folds::Settings& settings) {
+  for (ptrdiff_t output = 0; output < outputs; ++output) {
+    auto total = Partial::identity();
+    for (int i = 0; i < neighbours; ++i) {
+      auto other = loadPartial<Partial>(partials, output * neighbours + i);
+      if constexpr (folds::Indexed<Partial>) other.shift(i * weight);
+      total.merge(other, settings);
+    }
+    storePartial(partials, output, total);
+  }
+}
+
+template <class Partial>
 [[gnu::flatten]] int countSettled(Tile partials, int lanes) {
   int count = 0;
   for (ptrdiff_t lane = 0; lane < lanes; ++lane) count += loadPartial<Partial>(partials, lane).index >= 0 ? 1 : 0;
@@ -100,7 +114,8 @@ template <class Partial>
       char* to = z + start * stride * bytes;
       Value* results = isDirect ? reinterpret_cast<Value*>(to) : values;
       TADPOLE_INDEPENDENT
-      for (ptrdiff_t lane = 0; lane < count; ++lane) results[lane] = valueOf(loadPartial<Partial>(partials, firstLane + start + lane));
+      for (ptrdiff_t lane = 0; lane < count; ++lane)
+        results[lane] = valueOf(loadPartial<Partial>(partials, firstLane + start + lane));
       if (!isDirect) store(values, count, target.type, to, stride);
     }
   });

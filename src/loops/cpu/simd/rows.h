@@ -19,7 +19,7 @@ class RowPiece {
  public:
   /// `floor` is the greatest key so far of the same TAD.
   SD_INLINE RowPiece(const char* x, const char* y, const Block& block, Lane& floor)
-      : run_{x, y, kWidth * kElementBytes, kWidth * kElementBytes, block.x.ahead, block.y.ahead},
+      : run_{x, y, kWidth * kElementBytes, kWidth * kElementBytes, beyond(x, block.x.ahead), beyond(y, block.y.ahead)},
         length_(block.length),
         whole_(static_cast<unsigned>(block.length) / kWidth),
         ragged_(static_cast<unsigned>(block.length) % kWidth),
@@ -72,42 +72,67 @@ class RowPiece {
     return end != 0 ? lowest(whole_, end) : -1;
   }
 
-  /// Keeps only the greatest key of each group of vectors, then looks again at the group that holds the winner.
-  /// No branch depends on where that is.
   template <class Key>
   SD_INLINE Array<Ranked, 2> top(Key key) const {
+    return whole_ < kLongestTracked ? topByTracking(key) : topByGroups(key);
+  }
+
+ private:
+  /// Vectors up to which tracking every position costs less than one mispredicted branch.
+  static constexpr int kLongestTracked = 24;
+
+  /// Has no branch on the data, so the steps across the lanes of neighbouring rows overlap. An 8-bit lane holds the
+  /// number of a vector, where a wider one holds that of an element.
+  template <class Key>
+  SD_INLINE Array<Ranked, 2> topByTracking(Key key) const {
+    constexpr bool kByElement = sizeof(Lane) > 1;
+    const V start = kByElement ? V::laneNumbers() : V(0);
+    const auto tracked = run_.track(whole_, key, start, V(kByElement ? kWidth : 1));
+    V keys = tracked[0];
+    V found = tracked[1];
+    const V none(folds::kHighest<Lane>);
+    if (ragged_ != 0) {
+      const V end = key(last(run_.x));
+      const V position = start + V(kByElement ? length_ - kWidth : whole_);
+      found = whole_ == 0 ? select(seen(), none, position) : select(keys < end, position, found);
+      keys = whole_ == 0 ? select(seen(), keys, end) : maxOf(keys, end);
+    }
+    const Lane best = across(folds::Greater{}, keys);
+    const V candidates = select(keys == V(best), found, none);
+    const Lane first = across([](auto a, auto b) { return minOf(a, b); }, candidates);
+    if constexpr (kByElement) {
+      return {{best, first}};
+    } else {
+      return {
+          {best, folds::minOf(first * kWidth, length_ - kWidth) + __builtin_ctzll((candidates == V(first)).bits())}};
+    }
+  }
+
+  /// Keeps only the greatest key of each group of vectors, then looks again from the group that holds the winner.
+  template <class Key>
+  SD_INLINE Array<Ranked, 2> topByGroups(Key key) const {
     constexpr int kGroup = 4;
-    V groups[kVectorsInRowPiece / kGroup + 1];
+    V groups[kVectorsInRowPiece / kGroup];
     const int wholeGroups = whole_ / kGroup;
-    V greatest(folds::kLowest<Lane>);
+    V greatest = key(last(run_.x));
     for (int i = 0; i < wholeGroups; ++i) {
-      const auto keyAt = [&](int vector) { return key(run_.at(i * kGroup + vector)); };
+      const auto keyAt = [&](int phase) { return key(run_.at(i * kGroup + phase, phase)); };
       groups[i] = maxOf(maxOf(keyAt(0), keyAt(1)), maxOf(keyAt(2), keyAt(3)));
       greatest = maxOf(greatest, groups[i]);
     }
     for (int i = wholeGroups * kGroup; i < whole_; ++i) greatest = maxOf(greatest, key(run_.at(i)));
-    const V end = key(last(run_.x));
-    if (ragged_ != 0) greatest = maxOf(greatest, whole_ != 0 ? end : select(seen(), greatest, end));
-
     const Lane best = across(folds::Greater{}, greatest);
     if (best < floor_) return {{best, 0}};
     floor_ = best;
-    const V wanted(best);
-    if (length_ <= kWidth) return {{best, __builtin_ctzll((end == wanted).bits() >> (kWidth - length_))}};
-    int group = wholeGroups;
-    for (int i = wholeGroups - 1; i >= 0; --i) group = anyLane(groups[i] == wanted) ? i : group;
-    int position = 0;
-    TADPOLE_UNROLL
-    for (int i = kGroup - 1; i >= 0; --i) {
-      const int start = folds::minOf((group * kGroup + i) * kWidth, length_ - kWidth);
-      const uint64_t hits = (key(Run<F>::read(run_.x + start * kElementBytes)) == wanted).bits();
-      const int found = start + __builtin_ctzll(hits | uint64_t{1} << 63);
-      position += (found - position) & -static_cast<int>(hits != 0);
+    int group = 0;
+    while (group < wholeGroups && !anyLane(groups[group] == V(best))) ++group;
+    for (int next = group * kGroup * kWidth;; next += kWidth) {
+      const int start = folds::minOf(next, length_ - kWidth);
+      const auto hits = key(Run<F>::read(run_.x + start * kElementBytes)) == V(best);
+      if (anyLane(hits)) return {{best, start + __builtin_ctzll(hits.bits())}};
     }
-    return {{best, position}};
   }
 
- private:
   SD_INLINE V last(const char* row) const { return Run<F>::read(row + (length_ - kWidth) * kElementBytes); }
   SD_INLINE auto seen() const { return V::Test::firstLanes(kWidth - ragged_); }
 
@@ -133,7 +158,8 @@ template <class F>
     const RowPiece<F> piece(block.x.data + lane * block.x.step, block.y.data + lane * block.y.step, block, floor);
     const Summary summary = F::summarize(piece, settings);
     TADPOLE_UNROLL
-    for (int i = 0; i < Summary::kSize; ++i) summaryField<typename Summary::Item>(summaries, i)[block.firstLane + lane] = summary[i];
+    for (int i = 0; i < Summary::kSize; ++i)
+      summaryField<typename Summary::Item>(summaries, i)[block.firstLane + lane] = summary[i];
   }
 }
 

@@ -8,28 +8,28 @@ namespace tadpole::cpu::TADPOLE_ISA {
 
 using folds::Array;
 
-template <class F>
+template <class F, Locality kLocality = Locality::Nearest>
 struct Run {
   using V = Vector<typename F::Lane>;
   static constexpr int kWidth = kLanes<typename F::Lane>;
   static constexpr ptrdiff_t kElementBytes = sizeof(typename F::Element);
+  static constexpr ptrdiff_t kVectorStep = kWidth * kElementBytes;
 
   const char* x;
   const char* y;
   ptrdiff_t xStep;
   ptrdiff_t yStep;
-  ptrdiff_t xAhead;
-  ptrdiff_t yAhead;
+  /// Addresses to prefetch from, a vector for each one that is read.
+  uintptr_t xNext;
+  uintptr_t yNext;
 
   SD_INLINE static V read(const char* from) { return load<typename F::Lane, typename F::Element>(from); }
 
-  /// Reads a vector, and asks for the one that a later piece will want in its place.
-  SD_INLINE static V stream(const char* from, ptrdiff_t ahead) {
-    prefetchAhead(from, ahead);
-    return read(from);
+  /// `phase` is the vector's number in an unrolled group, which shows whether it starts a cache line.
+  SD_INLINE V at(int vector, int phase = 0) const {
+    if (phase * kVectorStep % kLineBytes == 0) prefetch<kLocality>(xNext + vector * kVectorStep);
+    return read(x + vector * xStep);
   }
-
-  SD_INLINE V at(int vector) const { return stream(x + vector * xStep, xAhead); }
 
   /// Steps N accumulators over the first `count` vectors, in four chains.
   template <int N, class Combine, class Sum, class Step>
@@ -37,11 +37,17 @@ struct Run {
     using Sums = Array<Vector<Sum>, N>;
     const char* xAt = x;
     const char* yAt = y;
-    const auto take = [&](Sums& sums) {
-      const V value = stream(xAt, xAhead);
-      step(sums, value, F::kPair ? stream(yAt, yAhead) : value);
+    ptrdiff_t ahead = 0;
+    const auto take = [&](Sums& sums, int phase) {
+      if (phase * kVectorStep % kLineBytes == 0) {
+        prefetch<kLocality>(xNext + ahead);
+        if constexpr (F::kPair) prefetch<kLocality>(yNext + ahead);
+      }
+      const V value = read(xAt);
+      step(sums, value, F::kPair ? read(yAt) : value);
       xAt += xStep;
       if constexpr (F::kPair) yAt += yStep;
+      ahead += kVectorStep;
     };
     const auto join = [&](Sums& into, const Sums& from) {
       TADPOLE_UNROLL
@@ -55,17 +61,38 @@ struct Run {
       Sums c = a;
       Sums d = a;
       for (; count >= 4; count -= 4) {
-        take(a);
-        take(b);
-        take(c);
-        take(d);
+        take(a, 0);
+        take(b, 1);
+        take(c, 2);
+        take(d, 3);
       }
       join(a, b);
       join(c, d);
       join(a, c);
     }
-    _Pragma("GCC unroll 1") for (; count > 0; --count) take(a);
+    _Pragma("GCC unroll 1") for (; count > 0; --count) take(a, 0);
     return a;
+  }
+
+  /// Each lane's greatest key among the first `count` vectors, and the position that goes with it where it first
+  /// occurs. Positions start at `position`, and grow by `step`.
+  template <class Key>
+  SD_INLINE Array<V, 2> track(int count, Key key, V position, V step) const {
+    V best(folds::kLowest<typename F::Lane>);
+    V found = position;
+    const auto take = [&](int vector, int phase) {
+      const V next = key(at(vector, phase));
+      found = select(best < next, position, found);
+      best = maxOf(best, next);
+      position = position + step;
+    };
+    int vector = 0;
+    for (; vector + 2 <= count; vector += 2) {
+      take(vector, 0);
+      take(vector + 1, 1);
+    }
+    if (vector < count) take(vector, 0);
+    return {{best, found}};
   }
 };
 

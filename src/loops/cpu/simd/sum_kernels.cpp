@@ -3,6 +3,8 @@
 
 namespace tadpole::cpu::TADPOLE_ISA {
 
-[[gnu::flatten]] const Kernels& sumKernels(const folds::Recipe& recipe) { return kernelsAmong<Fold::Sum, Fold::Moments>(recipe); }
+[[gnu::flatten]] const Kernels& sumKernels(const folds::Recipe& recipe) {
+  return kernelsAmong<Fold::Sum, Fold::Moments>(recipe);
+}
 
 }  // namespace tadpole::cpu::TADPOLE_ISA

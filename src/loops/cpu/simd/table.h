@@ -19,11 +19,13 @@ consteval Kernels makeKernels(DataType convertsTo) {
                   .pairs = {},
                   .clear = clear<Partial>,
                   .merge = merge<Partial>,
+                  .mergeNeighbours = mergeNeighbours<Partial>,
                   .countSettled = nullptr,
                   .finish = finish<Partial>,
                   .vectorLanes = Run<F>::kWidth,
                   .laneBytes = sizeof(typename F::Lane),
                   .elementBytes = Run<F>::kElementBytes,
+                  .shortestRow = std::max(Run<F>::kWidth, sizeof(Partial) > 8 && !F::kPair ? 40 : 24),
                   .longestRow = kVectorsInRowPiece * Run<F>::kWidth,
                   .partialFields = kFields,
                   .convertsTo = convertsTo};

@@ -51,7 +51,7 @@ class Gatherer {
   template <int kWays, class Single>
   void deinterleave(T* to, const T* from, int rows, Single single) const {
     const auto whole = [&](int start) {
-      prefetch(from + start * kWays, kWays * kVectorBytes);
+      fetchAhead(from + start * kWays, kWays * kVectorBytes);
       V v[4];
       if constexpr (kWays == 2) hn::LoadInterleaved2(Tag<T>(), from + start * 2, v[0], v[1]);
       if constexpr (kWays == 3) hn::LoadInterleaved3(Tag<T>(), from + start * 3, v[0], v[1], v[2]);
@@ -73,9 +73,9 @@ class Gatherer {
     return true;
   }
 
-  static void prefetch(const T* from, ptrdiff_t bytes) {
+  static void fetchAhead(const T* from, ptrdiff_t bytes) {
     constexpr ptrdiff_t kAhead = 4096;
-    for (ptrdiff_t line = 0; line < bytes; line += 64) prefetchAhead(from, kAhead + line);
+    for (ptrdiff_t line = 0; line < bytes; line += kLineBytes) prefetch<Locality::Nearest>(beyond(from, kAhead + line));
   }
 
   static V reversed(V v) {
@@ -94,9 +94,11 @@ class Gatherer {
     if (stride_ == 0) {
       for (int start = 0; start < length_; start += kWidth) put(start, hn::Set(Tag<T>(), *from));
     } else if (stride_ == 1) {
-      cover(from, 0, [&](int start) { put(start, hn::LoadU(Tag<T>(), from + start)); }, single);
+      cover(
+          from, 0, [&](int start) { put(start, hn::LoadU(Tag<T>(), from + start)); }, single);
     } else if (stride_ == -1) {
-      cover(from, 0, [&](int start) { put(start, reversed(hn::LoadU(Tag<T>(), from - start - (kWidth - 1)))); }, single);
+      cover(
+          from, 0, [&](int start) { put(start, reversed(hn::LoadU(Tag<T>(), from - start - (kWidth - 1)))); }, single);
     } else if (!tryDeinterleave(to, from, 1, single)) {
       _Pragma("GCC unroll 4") for (int i = 0; i < length_; ++i) single(i);
     }
@@ -138,7 +140,7 @@ class Gatherer {
     const bool isDense = stride_ > 0 && stride_ <= 2 * rows_;
     const auto whole = [&](int start) {
       const T* from = from_ + start * stride_;
-      if (isDense) prefetch(from, kWidth * stride_ * static_cast<ptrdiff_t>(sizeof(T)));
+      if (isDense) fetchAhead(from, kWidth * stride_ * static_cast<ptrdiff_t>(sizeof(T)));
       for (int next = 0; next < rows_; next += kBlock) {
         const int row = folds::maxOf(folds::minOf(next, rows_ - kBlock), 0);
         V v[kBlock];
@@ -169,7 +171,8 @@ void convertRows(const Gather& given) {
   const Gather gather = given;
   for (int row = 0; row < gather.rows; ++row) {
     auto* __restrict to = reinterpret_cast<To*>(gather.to + row * gather.pitch);
-    const auto* __restrict from = reinterpret_cast<const SignedOfSize<sizeof(From)>*>(gather.from) + row * gather.rowStride;
+    const auto* __restrict from =
+        reinterpret_cast<const SignedOfSize<sizeof(From)>*>(gather.from) + row * gather.rowStride;
     for (int i = 0; i < gather.length; ++i) to[i] = folds::toLane<To, From>(from[i]);
   }
 }

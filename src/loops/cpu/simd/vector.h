@@ -54,6 +54,7 @@ struct Vector {
   template <Scalar S>
   SD_INLINE explicit Vector(S value) : raw(hn::Set(Tag(), static_cast<T>(value))) {}
 
+  SD_INLINE static Vector laneNumbers() { return hn::Iota(Tag(), 0); }
   SD_INLINE void store(T* to) const { hn::StoreU(raw, Tag(), to); }
 
   SD_INLINE friend Vector operator+(Vector a, Vector b) { return hn::Add(a.raw, b.raw); }
@@ -101,7 +102,8 @@ struct Vector {
     return select(x <= Vector(0), hn::Exp(Tag(), maxOf(x, Vector(-800)).raw), x);
   }
   SD_INLINE friend Vector logarithm(Vector x) {
-    const Vector special = select(x == Vector(0), Vector(-folds::kInfinity<T>), select(x < Vector(0), Vector(folds::kNan), x));
+    const Vector special =
+        select(x == Vector(0), Vector(-folds::kInfinity<T>), select(x < Vector(0), Vector(folds::kNan), x));
     return select(Vector(0) < x && x <= Vector(folds::kHighest<T>), hn::Log(Tag(), x.raw), special);
   }
 
@@ -140,10 +142,18 @@ SD_INLINE T across(Combine combine, Vector<T, N> value) {
   }
 }
 
-/// The address is worked out as an integer because it may lie outside the operand, where a prefetch does nothing.
-SD_INLINE void prefetchAhead(const void* from, ptrdiff_t bytes) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(from) + bytes), 0, 3);
+inline constexpr ptrdiff_t kLineBytes = 64;
+
+/// The cache that a prefetch fills.
+enum class Locality : uint8_t { Second = 2, Nearest = 3 };
+
+/// An address to prefetch is an integer because it may lie outside the operand, where a prefetch does nothing.
+SD_INLINE uintptr_t beyond(const void* from, ptrdiff_t bytes) { return reinterpret_cast<uintptr_t>(from) + bytes; }
+
+template <Locality kLocality>
+SD_INLINE void prefetch(uintptr_t address) {
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0,
+                     static_cast<int>(kLocality));  // NOLINT(performance-no-int-to-ptr)
 }
 
 /// A vector of elements as lanes; the vector form of folds::toLane.
@@ -151,13 +161,29 @@ template <class Lane, class Element>
 SD_INLINE Vector<Lane> load(const char* from) {
   using V = Vector<Lane>;
   const typename V::Tag tag;
-  const auto read = [&]<class T>(std::type_identity<T>) { return hn::LoadU(hn::Rebind<T, typename V::Tag>(), reinterpret_cast<const T*>(from)); };
-  if constexpr (sizeof(Element) == sizeof(Lane)) {
+  const auto read = [&]<class T>(std::type_identity<T>) {
+    return hn::LoadU(hn::Rebind<T, typename V::Tag>(), reinterpret_cast<const T*>(from));
+  };
+  if constexpr (folds::LoadsAsReal<Element>) {
+    using Integer = typename Element::Integer;
+    const auto stored = read(std::type_identity<Integer>{});
+    const hn::Rebind<int32_t, typename V::Tag> words;
+    if constexpr (sizeof(Integer) == 8) {
+      return hn::ConvertTo(tag, stored);
+    } else if constexpr (sizeof(Integer) == 2) {
+      return hn::PromoteTo(tag, hn::PromoteTo(words, stored));
+    } else if constexpr (std::is_signed_v<Integer>) {
+      return hn::PromoteTo(tag, stored);
+    } else {
+      return V(hn::PromoteTo(tag, hn::Xor(hn::BitCast(words, stored), hn::SignBit(words)))) + V(0x1p31);
+    }
+  } else if constexpr (sizeof(Element) == sizeof(Lane)) {
     return read(std::type_identity<Lane>{});
   } else if constexpr (std::is_same_v<Element, bool>) {
     return minOf(load<Lane, uint8_t>(from), V(1));
   } else if constexpr (std::is_same_v<Element, uint32_t>) {
-    return hn::BitCast(tag, hn::PromoteTo(hn::RebindToUnsigned<typename V::Tag>(), read(std::type_identity<Element>{})));
+    return hn::BitCast(tag,
+                       hn::PromoteTo(hn::RebindToUnsigned<typename V::Tag>(), read(std::type_identity<Element>{})));
   } else if constexpr (std::is_same_v<Element, bfloat16>) {
     return hn::BitCast(tag, hn::ShiftLeft<16>(load<int32_t, uint16_t>(from).raw));
   } else if constexpr (std::is_same_v<Element, float16>) {

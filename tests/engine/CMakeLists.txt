@@ -1,0 +1,11 @@
+# Tests of the planner, and of the members that run inside a user's own kernel.
+add_executable(tadpole_planner_tests plan_test.cpp)
+target_link_libraries(tadpole_planner_tests PRIVATE tadpole_engine GTest::gtest_main)
+add_test(NAME planner COMMAND tadpole_planner_tests --gtest_brief=1)
+
+if(TADPOLE_CUDA)
+  add_executable(tadpole_device_member_tests device_members_test.cpp user_kernels.cu)
+  target_link_libraries(tadpole_device_member_tests PRIVATE tadpole_test_support GTest::gtest_main)
+  add_test(NAME device_members_gpu COMMAND tadpole_device_member_tests --gtest_brief=1)
+  set_tests_properties(device_members_gpu PROPERTIES SKIP_REGULAR_EXPRESSION "No GPU to test on")
+endif()
