@@ -70,6 +70,38 @@ TADPOLE_API int32_t tadpole_reduce_with_companion(const tadpole_context* context
                                                   const int64_t* dims, int64_t dim_count, const tadpole_tensor* z,
                                                   const tadpole_tensor* companion);
 
+/* Ragged reductions: row i of z reduces segment i of x's rows, along axis 0. The op is sum, mean, prod, min, max, argmin
+ * or argmax. Offsets and ids are int32 or int64 vectors. An empty segment gives the empty value, or the index -1.
+ * Here segment i is the rows from offsets[i] up to offsets[i + 1], and an index counts from its segment's start. */
+TADPOLE_API int32_t tadpole_reduce_segments(const tadpole_context* context, int32_t family, int32_t op_num,
+                                            const tadpole_tensor* x, const tadpole_tensor* offsets,
+                                            const tadpole_tensor* z);
+
+/* Row r of x belongs to segment ids[r]. With `sorted`, ids must never decrease. An index is a row of x. */
+TADPOLE_API int32_t tadpole_reduce_by_ids(const tadpole_context* context, int32_t family, int32_t op_num,
+                                          const tadpole_tensor* x, const tadpole_tensor* ids, int32_t sorted,
+                                          const tadpole_tensor* z);
+
+/* Each run of equal keys is a segment. z needs a row for each, and may have more. unique_keys may be NULL. run_count is
+ * one int64 or int32. An index is a row of x. */
+TADPOLE_API int32_t tadpole_reduce_by_key(const tadpole_context* context, int32_t family, int32_t op_num,
+                                          const tadpole_tensor* x, const tadpole_tensor* keys, const tadpole_tensor* z,
+                                          const tadpole_tensor* unique_keys, const tadpole_tensor* run_count);
+
+/* A GPU finds bad offsets, bad ids and too many runs only as it runs, and then leaves the outputs' own elements
+ * unspecified. This waits for the context's stream, and gives an error if that happened on it since the last check. */
+TADPOLE_API int32_t tadpole_check_segments(const tadpole_context* context);
+
+/* Sums each of type_length components over `count` elements that lie byte_stride apart, into type_length scalars.
+ * `type` is TADPOLE_FLOAT32 or TADPOLE_FLOAT64. */
+TADPOLE_API int32_t tadpole_array_sum(const tadpole_context* context, int32_t type, const void* a, void* out,
+                                      int64_t count, int64_t byte_stride, int64_t type_length);
+
+/* The inner product of two such arrays, as one scalar. */
+TADPOLE_API int32_t tadpole_array_inner(const tadpole_context* context, int32_t type, const void* a, const void* b,
+                                        void* out, int64_t count, int64_t a_byte_stride, int64_t b_byte_stride,
+                                        int64_t type_length);
+
 /* Takes tadpole_reduce's arguments and says how it would run, in a line that starts with the memory pattern. Reads no
  * tensor data. Returns NULL on an error. The text lasts until this thread's next call of this function. */
 TADPOLE_API const char* tadpole_explain(const tadpole_context* context, int32_t family, int32_t op_num,

@@ -11,7 +11,9 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-strict-aliasing;-fno-semantic-interposition>")
 
 add_library(tadpole_engine STATIC
+  engine/ragged.cpp
   engine/reduce.cpp
+  engine/strided_array.cpp
   engine/validate.cpp
   helpers/OmpLaunchHelper.cpp
   helpers/overlap.cpp
@@ -20,6 +22,9 @@ add_library(tadpole_engine STATIC
   helpers/view.cpp
   loops/cpu/all_pairs.cpp
   loops/cpu/dispatch.cpp
+  loops/cpu/ragged/bounds.cpp
+  loops/cpu/ragged/run.cpp
+  loops/cpu/ragged/segment_folder.cpp
   loops/cpu/run.cpp
   loops/cpu/schedule.cpp
   loops/cpu/tile_folder.cpp
@@ -64,6 +69,10 @@ if(TADPOLE_CUDA)
     loops/cuda/geometry.cpp
     loops/cuda/match_kernels.cu
     loops/cuda/moment_kernels.cu
+    loops/cuda/ragged/bounds.cu
+    loops/cuda/ragged/faults.cpp
+    loops/cuda/ragged/kernels.cu
+    loops/cuda/ragged/run.cpp
     loops/cuda/run.cpp
     loops/cuda/scratch.cpp
     loops/cuda/similarity_kernels.cu
@@ -73,7 +82,7 @@ if(TADPOLE_CUDA)
   # The static runtime opens the driver on first use, so the library loads where there is no CUDA at all.
   target_link_libraries(tadpole_engine PRIVATE CUDA::cudart_static)
 else()
-  target_sources(tadpole_engine PRIVATE loops/cuda/absent.cpp)
+  target_sources(tadpole_engine PRIVATE loops/cuda/absent.cpp loops/cuda/ragged/absent.cpp)
 endif()
 
 add_library(tadpole SHARED api/c_api.cpp)

@@ -1,5 +1,6 @@
 # The C++ front ends: NDArray and libnd4j's classes.
 target_sources(tadpole PRIVATE
+  c_ragged.cpp
   convert.cpp
   legacy_axes.cpp
   legacy_call.cpp
