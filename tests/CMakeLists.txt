@@ -71,7 +71,7 @@ foreach(set avx512 avx2 baseline)
   endif()
 endforeach()
 
-foreach(folder api engine)
+foreach(folder api engine ragged)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()
