@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-_TABLES = ("workloads", "sweep", "all-pairs", "beyond-cache")
+_TABLES = ("workloads", "sweep", "all-pairs", "beyond-cache", "ragged")
 _DEFAULT_PEERS = {"host": ["torch", "numpy"], "gpu": ["torch", "cub"]}
 _OTHER_PEERS = {"host": ["compiled"], "gpu": ["compiled", "jax", "cupy"]}
 
@@ -71,7 +71,7 @@ def main() -> int:
     start = time.perf_counter()
     options = _parse()
     _set_environment(options.threads)
-    from . import peers, sweep, workloads
+    from . import peers, ragged, sweep, workloads
     from .library import Library
     from .machine import Gpu, Host
 
@@ -82,7 +82,13 @@ def main() -> int:
     roofs = (f"{machine.read_speed_at(size << 20) / 1e9:.0f} at {size} MiB" for size in (1, 16, 256, 1024))
     print(f"{machine.description}. Read roof in GB/s: {', '.join(roofs)}")
 
-    runs = (workloads.run_workloads, sweep.run_sweep, workloads.run_all_pairs, sweep.run_beyond_cache)
+    runs = (
+        workloads.run_workloads,
+        sweep.run_sweep,
+        workloads.run_all_pairs,
+        sweep.run_beyond_cache,
+        ragged.run_ragged,
+    )
     failures = 0
     for table in options.tables:
         sys.stdout.flush()

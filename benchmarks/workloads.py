@@ -14,7 +14,7 @@ from .reference import Reference
 from .table import Row, noting_failure, print_table, print_target, read_tsv, write_tsv
 
 
-def _listed(machine: Machine, patterns: list[str]) -> dict[str, Geometry]:
+def listed(machine: Machine, patterns: list[str]) -> dict[str, Geometry]:
     geometries = {}
     for row in read_tsv(Path(__file__).with_name("workloads.tsv")):
         shape = tuple(map(int, row[f"{machine.name}_shape"].split("x")))
@@ -41,7 +41,7 @@ def _checked_peers(
     return checked
 
 
-def _race(machine: Machine, entries: list[tuple[str, Contestant]], notes: list[str]) -> dict[str, list[Timing]]:
+def race(machine: Machine, entries: list[tuple[str, Contestant]], notes: list[str]) -> dict[str, list[Timing]]:
     """Contestants take turns, so that a slow spell of the machine hits all. Gives each name's fastest contestant."""
     turns: list[list[Timing]] = [[] for _ in entries]
     for _ in range(machine.rounds):
@@ -50,10 +50,10 @@ def _race(machine: Machine, entries: list[tuple[str, Contestant]], notes: list[s
                 machine.settle()
                 timings.append(machine.time(contestant, machine.turn_seconds))
     finished = [(name, timings) for (name, _), timings in zip(entries, turns, strict=True) if timings]
-    return dict(sorted(finished, key=lambda entry: -_microseconds(entry[1])))
+    return dict(sorted(finished, key=lambda entry: -microseconds(entry[1])))
 
 
-def _microseconds(timings: list[Timing]) -> float:
+def microseconds(timings: list[Timing]) -> float:
     return 1e6 * statistics.median(timing.seconds for timing in timings)
 
 
@@ -66,10 +66,10 @@ def _measure(machine: Machine, geometry: Geometry, peers: list[str], seed: int, 
     tadpole = reduction.contestant()
     reference.check(tadpole.result(), reference.tadpole_error)
 
-    timings = _race(machine, [("tadpole", tadpole), *_checked_peers(machine, problem, reference, peers, notes)], notes)
+    timings = race(machine, [("tadpole", tadpole), *_checked_peers(machine, problem, reference, peers, notes)], notes)
     if "tadpole" not in timings:
         return {}
-    row: Row = {name: _microseconds(turns) for name, turns in timings.items()}
+    row: Row = {name: microseconds(turns) for name, turns in timings.items()}
     own = [timing.seconds for timing in timings["tadpole"]]
     speed = reduction.bytes / statistics.median(own)
     row |= {"MB": reduction.bytes / 1e6, "GBps": speed / 1e9, "plan": reduction.explain()}
@@ -106,7 +106,7 @@ def _compare(
     return rows
 
 
-def _print_mean(rows: list[Row], peers: list[str], target: float) -> None:
+def print_mean(rows: list[Row], peers: list[str], target: float) -> None:
     ratios = [min(times) / row["tadpole"] for row in rows if (times := [row[p] for p in peers if p in row])]
     if ratios:
         mean = statistics.geometric_mean(ratios)
@@ -114,7 +114,7 @@ def _print_mean(rows: list[Row], peers: list[str], target: float) -> None:
         print_target(claim, f"{mean:.2f}x over {len(ratios)} rows", mean >= target)
 
 
-def _print_floor(claim: str, rows: list[Row], column: str, floor: float) -> None:
+def print_floor(claim: str, rows: list[Row], column: str, floor: float) -> None:
     if rows := sorted((row for row in rows if column in row), key=lambda row: row[column]):
         under = [row for row in rows if row[column] < floor]
         print_target(claim, ", ".join(f"{row['name']} {row[column]:.2f}" for row in under or rows[:1]), not under)
@@ -122,13 +122,13 @@ def _print_floor(claim: str, rows: list[Row], column: str, floor: float) -> None
 
 def _print_targets(machine: Machine, rows: list[Row], peers: list[str]) -> None:
     if machine.name == "host":
-        _print_mean(rows, peers, 5)
-        _print_floor("no row behind the best peer", rows, "vs_best", 1)
+        print_mean(rows, peers, 5)
+        print_floor("no row behind the best peer", rows, "vs_best", 1)
         return
-    _print_mean(rows, ["torch"], 2)
-    _print_mean(rows, peers, 1.2)
-    _print_floor("no row more than 3% behind the best peer", rows, "vs_best", 1 / 1.03)
-    _print_floor("rows over 100 MB at 90% of the roof", [row for row in rows if row["MB"] > 100], "roof_share", 0.9)
+    print_mean(rows, ["torch"], 2)
+    print_mean(rows, peers, 1.2)
+    print_floor("no row more than 3% behind the best peer", rows, "vs_best", 1 / 1.03)
+    print_floor("rows over 100 MB at 90% of the roof", [row for row in rows if row["MB"] > 100], "roof_share", 0.9)
     for row in rows:
         if limit := {"greedy-token": 4, "greedy-batch": 9}.get(row["name"]):
             met = row["tadpole"] <= limit and row["launches"] == 1
@@ -136,7 +136,7 @@ def _print_targets(machine: Machine, rows: list[Row], peers: list[str]) -> None:
 
 
 def run_workloads(machine: Machine, options: Namespace) -> list[Row]:
-    geometries = _listed(machine, options.rows)
+    geometries = listed(machine, options.rows)
     if "compiled" in options.peers:
         warm_compile_cache(machine, list(geometries.values()))
     rows = _compare(machine, "workloads", geometries, options.peers, options)
@@ -147,5 +147,5 @@ def run_workloads(machine: Machine, options: Namespace) -> list[Row]:
 def run_all_pairs(machine: Machine, options: Namespace) -> list[Row]:
     geometries = {op: Geometry(op, "float32", (4096, 128), (1,), all_pairs=True) for op in ("euclidean", "manhattan")}
     rows = _compare(machine, "all-pairs", geometries, ["torch"] if options.peers else [], options)
-    _print_floor("4096 x 4096 x 128 at least 2x exact torch.cdist", rows, "vs_best", 2)
+    print_floor("4096 x 4096 x 128 at least 2x exact torch.cdist", rows, "vs_best", 2)
     return rows
