@@ -80,6 +80,25 @@ class DifferencesTest {
     }
 
     @Test
+    void equalityAlongAxesUsesItsTolerance() {
+        INDArray x = Checks.matrix();
+        INDArray y = x.add(0.01);
+        differs(
+                legacy(() -> {
+                    EqualsWithEps op = new EqualsWithEps(x, y, 0.1);
+                    op.setDimensions(1);
+                    return op;
+                }),
+                3,
+                0);
+    }
+
+    @Test
+    void argOpsTakeBools() {
+        Checks.assertHandled(() -> Nd4j.argMax(Nd4j.createFromArray(false, true, true)), 1);
+    }
+
+    @Test
     void anAxisOfExtentOneIsReducedLikeAnyOther() {
         differs(legacy(() -> new AMax(floats(-3, 4).reshape(1, 2), 0)), -3, 3);
         INDArray z = Nd4j.zeros(2);
