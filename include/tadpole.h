@@ -111,6 +111,45 @@ TADPOLE_API const char* tadpole_explain(const tadpole_context* context, int32_t 
 /* The message of this thread's latest error, or "". It lasts until the thread's next error. */
 TADPOLE_API const char* tadpole_last_error(void);
 
+/* The k largest or smallest elements of each TAD. Both outputs are [kept extents..., k], best first. */
+TADPOLE_API int32_t tadpole_top_k(const tadpole_context* context, int32_t largest, const tadpole_tensor* x,
+                                  const int64_t* dims, int64_t dim_count, const tadpole_tensor* values,
+                                  const tadpole_tensor* indices);
+
+/* The k TADs of y that are nearest to each TAD of x. op_num is REDUCE3's. Both outputs are [x TADs, k], nearest first:
+ * largest for dot and cosine similarity, else smallest. */
+TADPOLE_API int32_t tadpole_nearest(const tadpole_context* context, int32_t op_num, const tadpole_tensor* x,
+                                    const tadpole_tensor* y, const int64_t* dims, int64_t dim_count,
+                                    const tadpole_tensor* values, const tadpole_tensor* indices);
+
+/* A reduction over some rows of an array that is split along axis 0. It lives on the host, as do its blocks and
+ * outputs. A call that changes one must not run beside another call on it. */
+typedef struct tadpole_partial tadpole_partial;
+
+/* Both make a partial over no rows. like is the shapeInfo of any block, and dims must include axis 0. */
+TADPOLE_API int32_t tadpole_partial_create(int32_t family, int32_t op_num, const int64_t* like,
+                                           const tadpole_tensor* params, const int64_t* dims, int64_t dim_count,
+                                           int32_t skip_nan, tadpole_partial** partial);
+TADPOLE_API int32_t tadpole_partial_create_top_k(int64_t k, int32_t largest, const int64_t* like, const int64_t* dims,
+                                                 int64_t dim_count, int32_t skip_nan, tadpole_partial** partial);
+
+/* Both refuse rows that the partial has already. threads is as in tadpole_context. */
+TADPOLE_API int32_t tadpole_partial_update(tadpole_partial* partial, const tadpole_tensor* block, int64_t first_row,
+                                           int32_t threads);
+TADPOLE_API int32_t tadpole_partial_merge(tadpole_partial* partial, const tadpole_partial* other);
+
+/* Writes the result so far. companion may be NULL, but for top-k, where it gets the values and z the indices. */
+TADPOLE_API int32_t tadpole_partial_finish(const tadpole_partial* partial, const tadpole_tensor* z,
+                                           const tadpole_tensor* companion);
+
+/* Sets size to the bytes that carry a partial to another process of the same version, and writes them unless bytes is
+ * NULL. size then comes in as the room that there is. */
+TADPOLE_API int32_t tadpole_partial_serialize(const tadpole_partial* partial, void* bytes, int64_t* size);
+TADPOLE_API int32_t tadpole_partial_deserialize(const void* bytes, int64_t size, tadpole_partial** partial);
+
+/* Does nothing for NULL. */
+TADPOLE_API void tadpole_partial_free(tadpole_partial* partial);
+
 /* Writes the shapeInfo of a view. Strides count elements; NULL means dense and row-major. */
 TADPOLE_API int32_t tadpole_make_shape_info(int32_t type, int32_t rank, const int64_t* extents, const int64_t* strides,
                                             int64_t* shape_info);

@@ -11,8 +11,11 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-strict-aliasing;-fno-semantic-interposition>")
 
 add_library(tadpole_engine STATIC
+  engine/partial.cpp
+  engine/partial_state.cpp
   engine/ragged.cpp
   engine/reduce.cpp
+  engine/select.cpp
   engine/strided_array.cpp
   engine/validate.cpp
   helpers/OmpLaunchHelper.cpp
@@ -27,17 +30,19 @@ add_library(tadpole_engine STATIC
   loops/cpu/ragged/segment_folder.cpp
   loops/cpu/run.cpp
   loops/cpu/schedule.cpp
+  loops/cpu/select.cpp
   loops/cpu/tile_folder.cpp
   ops/op_table.cpp)
 target_include_directories(tadpole_engine PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tadpole_engine PUBLIC Boost::headers PRIVATE OpenMP::OpenMP_CXX)
-set_source_files_properties(api/c_api.cpp PROPERTIES COMPILE_DEFINITIONS TADPOLE_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(api/c_api.cpp engine/partial.cpp PROPERTIES COMPILE_DEFINITIONS TADPOLE_VERSION="${PROJECT_VERSION}")
 
 function(tadpole_add_instruction_set name)
   add_library(tadpole_${name} OBJECT
     loops/cpu/simd/instruction_set.cpp
     loops/cpu/simd/key_kernels.cpp
     loops/cpu/simd/pair_kernels.cpp
+    loops/cpu/simd/sieve.cpp
     loops/cpu/simd/sum_kernels.cpp
     loops/cpu/simd/transfer.cpp)
   target_include_directories(tadpole_${name} PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
@@ -69,14 +74,17 @@ if(TADPOLE_CUDA)
     loops/cuda/geometry.cpp
     loops/cuda/match_kernels.cu
     loops/cuda/moment_kernels.cu
+    loops/cuda/nearest_kernels.cu
     loops/cuda/ragged/bounds.cu
     loops/cuda/ragged/faults.cpp
     loops/cuda/ragged/kernels.cu
     loops/cuda/ragged/run.cpp
     loops/cuda/run.cpp
     loops/cuda/scratch.cpp
+    loops/cuda/select.cpp
     loops/cuda/similarity_kernels.cu
-    loops/cuda/sum_kernels.cu)
+    loops/cuda/sum_kernels.cu
+    loops/cuda/top_k_kernels.cu)
   target_compile_definitions(tadpole_engine PUBLIC TADPOLE_CUDA)
   target_compile_options(tadpole_engine PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xfatbin=-compress-all>")
   # The static runtime opens the driver on first use, so the library loads where there is no CUDA at all.

@@ -291,6 +291,15 @@ class SD_LIB_EXPORT NDArray {
   NDArray allPairs(reduce3::Ops op, const NDArray& y, const Axes& axes, const ReduceOptions& options = {},
                    std::span<const Number> parameters = {}) const;
 
+  // Selections give the best first. `options.out` takes the values and `options.secondOut` the indices.
+
+  /// The k largest, or smallest, elements of each TAD: [kept extents..., k].
+  Extreme topK(LongType k, const Axes& axes = {}, const ReduceOptions& options = {}) const;
+  Extreme bottomK(LongType k, const Axes& axes = {}, const ReduceOptions& options = {}) const;
+  /// The k TADs of y that are nearest to each TAD of x: [x's TADs, k].
+  Extreme nearest(reduce3::Ops op, const NDArray& y, LongType k, const Axes& axes,
+                  const ReduceOptions& options = {}) const;
+
   // libnd4j's calls. `extraParams` is in host memory, and typed as the classes under loops/ take it.
 
   template <ReduceOp Op>

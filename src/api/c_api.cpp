@@ -31,7 +31,8 @@ class Call {
                 .dims = listOf("dims", dims, dimCount),
                 .z = resultOf(required("z", z)),
                 .allPairs = family == TADPOLE_REDUCE3_ALL_PAIRS} {
-    if (params != nullptr && request.op.takes != Takes::Nothing) readParameters(*params);
+    if (params != nullptr && request.op.takes != Takes::Nothing)
+      request.parameters = readParameters(*params, parameters_);
   }
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
@@ -40,21 +41,6 @@ class Call {
   Request request;
 
  private:
-  void readParameters(const tadpole_tensor& params) {
-    const View view("params", wordsOf(params.shape_info));
-    view.checkData(params.data);
-    const auto count = std::min<size_t>(view.length, parameters_.size());
-    visitType(view.type, [&]<class T>(std::type_identity<T>) {
-      for (size_t i = 0; i < count; ++i) {
-        folds::SignedOfSize<sizeof(T)> bits;
-        const LongType offset = shape::getIndexOffset(static_cast<LongType>(i), wordsOf(params.shape_info));
-        std::memcpy(&bits, static_cast<const T*>(params.data) + offset, sizeof(T));
-        parameters_[i] = folds::toLane<T, T>(bits);
-      }
-    });
-    request.parameters = {parameters_.data(), count};
-  }
-
   std::array<Number, 3> parameters_;
 };
 
@@ -63,6 +49,21 @@ void write(const std::vector<LongType>& shapeInfo, const char* name, int64_t* to
 }
 
 }  // namespace
+
+std::span<const Number> readParameters(const tadpole_tensor& params, std::span<Number, 3> storage) {
+  const View view("params", wordsOf(params.shape_info));
+  view.checkData(params.data);
+  const auto count = std::min<size_t>(view.length, storage.size());
+  visitType(view.type, [&]<class T>(std::type_identity<T>) {
+    for (size_t i = 0; i < count; ++i) {
+      folds::SignedOfSize<sizeof(T)> bits;
+      const LongType offset = shape::getIndexOffset(static_cast<LongType>(i), wordsOf(params.shape_info));
+      std::memcpy(&bits, static_cast<const T*>(params.data) + offset, sizeof(T));
+      storage[i] = folds::toLane<T, T>(bits);
+    }
+  });
+  return {storage.data(), count};
+}
 
 int32_t recordError() noexcept {
   try {

@@ -37,6 +37,9 @@ T& required(const char* name, T* pointer) {
 inline Input inputOf(const tadpole_tensor& tensor) { return {tensor.data, wordsOf(tensor.shape_info)}; }
 inline Result resultOf(const tadpole_tensor& tensor) { return {tensor.data, wordsOf(tensor.shape_info)}; }
 
+/// Reads as many as any op takes, and returns the part of `storage` that it used.
+std::span<const Number> readParameters(const tadpole_tensor& params, std::span<Number, 3> storage);
+
 inline std::span<const LongType> listOf(const char* name, const int64_t* values, int64_t count) {
   if (count < 0) refuse("dim_count is ", count, "; expected 0 or more");
   if (count > 0 && values == nullptr) refuse(name, " is null; expected ", count, " values");

@@ -1,6 +1,6 @@
 // NDArray's reductions: each finds or makes its outputs and hands one Request to the engine.
 #include <api/extra_params.h>
-#include <array/NDArray.h>
+#include <api/ndarray_operands.h>
 #include <engine/reduce.h>
 #include <helpers/refuse.h>
 
@@ -11,10 +11,6 @@ namespace {
 
 using tadpole::refuse;
 
-std::string placeOf(const NDArray& array) {
-  return array.device() == kHost ? "the host" : "GPU " + std::to_string(array.device());
-}
-
 /// One call of the engine, set up step by step.
 class Reduction {
  public:
@@ -24,14 +20,14 @@ class Reduction {
         options_(options),
         biasCorrected_(options.biasCorrected),
         request_{.op = op.definition(), .dims = axes, .parameters = parameters} {
-    request_.x = operand<const void*>(x, "x");
+    request_.x = operandOf<const void*>(x, "x", x_);
     if (request_.op.takes == tadpole::Takes::BiasCorrection && parameters.empty()) {
       request_.parameters = {&biasCorrected_, 1};
     }
   }
 
   Reduction& against(const NDArray& y, bool allPairs) {
-    request_.y = operand<const void*>(y, "y");
+    request_.y = operandOf<const void*>(y, "y", x_);
     request_.allPairs = allPairs;
     return *this;
   }
@@ -51,20 +47,12 @@ class Reduction {
     Pair pair{output(options_.out, "out", options_.type, tadpole::companionType),
               output(options_.secondOut, "secondOut", secondType, tadpole::outputType)};
     const auto& [companion, z] = pair;
-    request_.companion = operand<void*>(companion, "out");
+    request_.companion = operandOf<void*>(companion, "out", x_);
     run(z);
     return pair;
   }
 
  private:
-  template <class Pointer>
-  tadpole::Operand<Pointer> operand(const NDArray& array, const char* name) const {
-    if (array.device() != x_.device()) {
-      refuse(name, " is on ", placeOf(array), ", but x is on ", placeOf(x_), "; move one with to()");
-    }
-    return {array.device() == kHost ? array.buffer() : array.specialBuffer(), array.shapeInfo()};
-  }
-
   NDArray output(const NDArray* given, const char* name, DataType type,
                  DataType (*pickType)(const tadpole::OpDefinition&, DataType)) const {
     if (given == nullptr) {
@@ -72,16 +60,11 @@ class Reduction {
       return NDArray::empty(tadpole::outputShape(request_, options_.keepDims, extents),
                             type == INHERIT ? pickType(request_.op, x_.dataType()) : type, x_.device());
     }
-    operand<void*>(*given, name);
-    if (given->isReadOnly()) refuse(name, " is read-only");
-    if (type != INHERIT && type != given->dataType()) {
-      refuse(name, " has type ", given->dataType(), ", but the options ask for ", type);
-    }
-    return *given;
+    return checkedOutput(*given, name, type, x_);
   }
 
   void run(const NDArray& z) {
-    request_.z = operand<void*>(z, "out");
+    request_.z = operandOf<void*>(z, "out", x_);
     tadpole::reduce({x_.device(), options_.threads, options_.stream, options_.skipNan}, request_);
   }
 

@@ -1,4 +1,4 @@
-// The host loop for all pairs: each tile of y is transposed once, and meets many rows of x while it is in the cache.
+// The host loop for all pairs, which shares tiles of them among threads.
 #pragma once
 
 #include <loops/cpu/kernels.h>

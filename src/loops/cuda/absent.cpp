@@ -1,6 +1,6 @@
 // Stands in for the CUDA back end in a build without it: every GPU call says so.
 #include <execution/device.h>
-#include <loops/job.h>
+#include <loops/selection_job.h>
 
 namespace tadpole {
 
@@ -13,6 +13,7 @@ namespace {
 namespace gpu {
 void run(Job& /*job*/, const Context& /*context*/) { noCuda(); }
 std::string explain(Job& /*job*/, const Context& /*context*/) { noCuda(); }
+void select(SelectionJob& /*job*/, const Context& /*context*/) { noCuda(); }
 void checkDevice(int /*device*/) { noCuda(); }
 void checkReachable(int /*device*/, const char* /*name*/, const void* /*data*/) { noCuda(); }
 }  // namespace gpu
