@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-_TABLES = ("workloads", "sweep", "all-pairs", "beyond-cache", "ragged")
+_TABLES = ("workloads", "sweep", "all-pairs", "beyond-cache", "ragged", "top-k", "nearest")
 _DEFAULT_PEERS = {"host": ["torch", "numpy"], "gpu": ["torch", "cub"]}
 _OTHER_PEERS = {"host": ["compiled"], "gpu": ["compiled", "jax", "cupy"]}
 
@@ -71,7 +71,7 @@ def main() -> int:
     start = time.perf_counter()
     options = _parse()
     _set_environment(options.threads)
-    from . import peers, ragged, sweep, workloads
+    from . import peers, ragged, selection, sweep, workloads
     from .library import Library
     from .machine import Gpu, Host
 
@@ -88,6 +88,8 @@ def main() -> int:
         workloads.run_all_pairs,
         sweep.run_beyond_cache,
         ragged.run_ragged,
+        selection.run_top_k,
+        selection.run_nearest,
     )
     failures = 0
     for table in options.tables:

@@ -14,7 +14,8 @@ add_library(tadpole_test_support STATIC
   support/types.cpp
   ops/cases.cpp
   ops/data.cpp
-  ops/layouts.cpp)
+  ops/layouts.cpp
+  selection/selection.cpp)
 target_include_directories(tadpole_test_support PUBLIC .)
 target_link_libraries(tadpole_test_support PUBLIC tadpole::tadpole GTest::gmock)
 target_compile_options(tadpole_test_support PRIVATE -O2)
@@ -33,7 +34,9 @@ add_executable(tadpole_tests
   ops/kernel_sample_test.cpp
   ops/op_suite.cpp
   ops/pair_op_test.cpp
-  oracle/oracle_test.cpp)
+  oracle/oracle_test.cpp
+  selection/partial_test.cpp
+  selection/selection_test.cpp)
 target_link_libraries(tadpole_tests PRIVATE tadpole_test_support GTest::gtest_main OpenMP::OpenMP_CXX)
 set_source_files_properties(contract/plain_c.c PROPERTIES COMPILE_OPTIONS "-std=c99;-pedantic")
 if(TADPOLE_CUDA)

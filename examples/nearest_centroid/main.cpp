@@ -1,5 +1,5 @@
-// Classifies Fashion-MNIST by the nearest class mean, with sums, dots and an argmin: on the host, and on a GPU if
-// there is one.
+// Classifies Fashion-MNIST by the nearest class mean, with sums, dots and an argmin, and then by the nearest training
+// image: on the host, and on a GPU if there is one.
 //
 //   nearest_centroid [directory of the four .gz files]
 #include <array/NDArray.h>
@@ -98,7 +98,7 @@ double milliseconds(Work work) {
   return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
 }
 
-void classify(const char* place, int device, const DataSet& training, const DataSet& test) {
+void classifyByCentroid(const char* place, int device, const DataSet& training, const DataSet& test) {
   const std::vector<NDArray> classes = splitByClass(training, device);
   const NDArray features = featuresOf(test.images).to(device);
   const NDArray labels = test.labels.to(device);
@@ -109,8 +109,28 @@ void classify(const char* place, int device, const DataSet& training, const Data
   const double testTime = milliseconds([&] { mistakes = countMistakes(features, labels, weights); });
 
   const auto count = static_cast<int>(labels.lengthOf());
-  std::printf("%s: %d of %d right (%.2f%%); training %.2f ms, classifying %.2f ms\n", place, count - mistakes, count,
-              100.0 * (count - mistakes) / count, trainingTime, testTime);
+  std::printf("%s, nearest centroid: %d of %d right (%.2f%%); training %.2f ms, classifying %.2f ms\n", place,
+              count - mistakes, count, 100.0 * (count - mistakes) / count, trainingTime, testTime);
+}
+
+/// Exact 1-nearest-neighbour. The 600 million distances are never stored.
+void classifyByNeighbour(const char* place, int device, const DataSet& training, const DataSet& test) {
+  const NDArray known = training.images.to(device);
+  const NDArray unknown = test.images.to(device);
+  const auto start = std::chrono::steady_clock::now();
+  const auto neighbours = unknown.nearest(sd::reduce3::EuclideanDistance, known, 1, {1}).indices.toVector<int>();
+  const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
+
+  int right = 0;
+  for (int i = 0; i < std::ssize(neighbours); ++i)
+    right += training.labels.e<int>(neighbours[i]) == test.labels.e<int>(i) ? 1 : 0;
+  std::printf("%s, nearest neighbour: %d of %zu right (%.2f%%); classifying %.0f ms\n", place, right, neighbours.size(),
+              100.0 * right / static_cast<double>(neighbours.size()), time.count());
+}
+
+void classify(const char* place, int device, const DataSet& training, const DataSet& test) {
+  classifyByCentroid(place, device, training, test);
+  classifyByNeighbour(place, device, training, test);
 }
 
 }  // namespace

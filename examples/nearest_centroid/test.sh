@@ -18,10 +18,11 @@ refused_with() {
 
 case $case in
   agrees_with_numpy)
-    # One line for the host, and one for a GPU.
+    # Two lines for the host, and two for a GPU.
     lines=$("$program" "$copy")
     echo "$lines"
-    ! echo "$lines" | grep -qv ': 6768 of 10000 right'
+    echo "$lines" | grep -q 'nearest neighbour'
+    ! echo "$lines" | grep -qvE '(centroid: 6768|neighbour: 8497) of 10000 right'
     ;;
   names_a_missing_file)
     rm "$copy/$images"

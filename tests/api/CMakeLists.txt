@@ -6,6 +6,7 @@ add_executable(tadpole_api_tests
   legacy_executioner_test.cpp
   legacy_host_test.cpp
   ndarray_reduce_test.cpp
+  ndarray_select_test.cpp
   ndarray_storage_test.cpp
   ndarray_views_test.cpp
   shape_test.cpp

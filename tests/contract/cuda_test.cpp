@@ -8,6 +8,7 @@
 #include "contract/target.h"
 #include "ops/cases.h"
 #include "oracle/oracle.h"
+#include "selection/selection.h"
 #include "support/gpu.h"
 
 namespace tadpole::test {
@@ -33,9 +34,10 @@ class GpuStream : public testing::Test {
   tadpole_context context() const { return {0, 0, stream_, 0}; }
 
   /// Captures the call in the strictest mode, which an allocation or a wait would break.
-  std::shared_ptr<CUgraphExec_st> capture(const Call& call, const Buffers& buffers) const {
+  std::shared_ptr<CUgraphExec_st> capture(const Call& call, const Buffers& buffers,
+                                          decltype(&invoke) entry = invoke) const {
     check(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeGlobal));
-    EXPECT_EQ(invoke(context(), call, buffers), TADPOLE_OK) << tadpole_last_error();
+    EXPECT_EQ(entry(context(), call, buffers), TADPOLE_OK) << tadpole_last_error();
     cudaGraph_t graph = nullptr;
     check(cudaStreamEndCapture(stream_, &graph));
     cudaGraphExec_t executable = nullptr;
@@ -85,6 +87,25 @@ TEST_F(GpuStream, CapturesEveryOp) {
       const auto graph = capture(call, {x.data(), y.data(), z.data()});
       const Verdict verdict(call);
       for (int i = 0; i < 2; ++i) ASSERT_EQ(verdict.faultIn({.z = replay(graph.get(), call, z)}), "") << toText(call);
+    }
+  }
+}
+
+TEST_F(GpuStream, CapturesSelectionsThatAreSplitAndTakeSeveralHeats) {
+  Cases topK(opNamed("argmax"), kFloat32, 1);
+  topK.add({.extents = {2, 50'000}, .dims = {1}});
+  Cases nearest(opNamed("euclidean"), kFloat32, 1);
+  nearest.add({.extents = {3, 4}, .dims = {1}, .allPairsWith = Longs{5000, 4}});
+  for (const Call& call : {selecting(topK.calls[0], 1100), selecting(nearest.calls[0], 70)}) {
+    const Memory x(0, call.x);
+    const Memory y(0, call.y.value_or(call.z));
+    const Memory indices(0, call.z);
+    const Memory values(0, valuesOf(call));
+    const auto graph = capture(call, {x.data(), y.data(), indices.data(), values.data()}, invokeSelection);
+    for (int i = 0; i < 2; ++i) {
+      Outcome outcome{.z = replay(graph.get(), call, indices), .companion = valuesOf(call)};
+      values.read(outcome.companion.bytes);
+      ASSERT_EQ(selectionFault(call, outcome), "") << toText(call);
     }
   }
 }
