@@ -7,13 +7,14 @@ namespace sd {
 
 class SD_LIB_EXPORT OmpLaunchHelper {
  public:
-  /// Below this a thread costs more to wake than it saves.
-  static constexpr LongType kBytesPerThread = LongType{256} << 10;
+  /// Below this a team costs more to wake than it saves.
+  static constexpr LongType kParallelBytes = LongType{512} << 10;
+  static constexpr LongType kBytesPerThread = LongType{64} << 10;
 
   /// The threads worth using for a job of so many bytes, and at most `maxThreads` if that is positive. It is 1 inside
   /// an OpenMP region, and in a forked child, whose copy of libgomp would wait for threads that it does not have.
   static int betterThreads(LongType bytes, int maxThreads = 0) {
-    return bytes < 2 * kBytesPerThread || maxThreads == 1 ? 1 : threadsForLargeJob(bytes, maxThreads);
+    return bytes < kParallelBytes || maxThreads == 1 ? 1 : threadsForLargeJob(bytes, maxThreads);
   }
 
   /// Shares tasks 0 to `tasks` evenly, calling `body(thread, first, end)` once on each of at most `threads` threads.

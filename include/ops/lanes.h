@@ -170,6 +170,25 @@ TADPOLE_INLINE auto toReal(T value) {
   }
 }
 
+/// 1 / count within an ulp or two. A GPU's exact division costs several times as much.
+TADPOLE_INLINE double reciprocal(double count) {
+#ifdef __CUDA_ARCH__
+  double estimate;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(count));
+  const double error = fma(-count, estimate, 1.0);
+  return fma(estimate, fma(error, error, error), estimate);
+#else
+  return 1 / count;
+#endif
+}
+TADPOLE_INLINE float reciprocal(float count) {
+#ifdef __CUDA_ARCH__
+  return __fdividef(1, count);
+#else
+  return 1 / count;
+#endif
+}
+
 /// For a value that fits.
 TADPOLE_INLINE int64_t nearestInteger(double value) { return static_cast<int64_t>(::rint(value)); }
 

@@ -4,6 +4,8 @@ target_link_libraries(tadpole_planner_tests PRIVATE tadpole_engine GTest::gtest_
 add_test(NAME planner COMMAND tadpole_planner_tests --gtest_brief=1)
 
 if(TADPOLE_CUDA)
+  target_sources(tadpole_planner_tests PRIVATE geometry_test.cpp)
+  target_link_libraries(tadpole_planner_tests PRIVATE CUDA::cudart_static)
   add_executable(tadpole_device_member_tests device_members_test.cpp user_kernels.cu)
   target_link_libraries(tadpole_device_member_tests PRIVATE tadpole_test_support GTest::gtest_main)
   add_test(NAME device_members_gpu COMMAND tadpole_device_member_tests --gtest_brief=1)

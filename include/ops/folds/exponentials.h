@@ -50,12 +50,11 @@ struct RelativeTotal {
   TADPOLE_INLINE static RelativeTotal from(const Summary& summary, const Place& /*place*/) {
     return {Total<Real>::of(summary[0]), summary[1]};
   }
-  TADPOLE_INLINE void merge(RelativeTotal other, const Settings& settings) {
+  TADPOLE_INLINE void merge(const RelativeTotal& other, const Settings& settings) {
     const bool loses = greatest < other.greatest;
     const Real weight = Rule::weight(minOf(greatest, other.greatest), maxOf(greatest, other.greatest), settings);
-    total.scale(loses ? weight : 1);
-    other.total.scale(loses ? 1 : weight);
-    total.add(other.total);
+    total = total.scaledBy(loses ? weight : 1);
+    total.add(other.total.scaledBy(loses ? 1 : weight));
     greatest = maxOf(greatest, other.greatest);
   }
   template <class Visitor>

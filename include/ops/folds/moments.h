@@ -70,6 +70,20 @@ struct PivotMean {
   }
 };
 
+/// Emits the variance or its root from `squaresOf(partial)`, or as the companion `meanOf(partial)`.
+template <class Partial, class Emit, class MeanOf, class SquaresOf>
+TADPOLE_INLINE void emitSpread(const Settings& settings, const Target& target, Emit emit, MeanOf meanOf,
+                               SquaresOf squaresOf) {
+  const double length = settings.length;
+  if (length == 0 || (length == 1 && !target.companion))
+    return emit([&](const Partial&) { return length == 0 ? kNan : 0; });
+  if (target.companion) return emit(meanOf);
+  const double share = reciprocal(length - settings.parameter);
+  if (target.finish == Finish::Root)
+    return emit([&](const Partial& partial) { return squaresOf(partial).scaledBy(share).root(); });
+  emit([&](const Partial& partial) { return squaresOf(partial).scaledBy(share).value(); });
+}
+
 template <class Pivot>
 struct Spread {
   static constexpr bool kCompanion = true;
@@ -82,23 +96,14 @@ struct Spread {
 
   TADPOLE_INLINE static Spread identity() { return {0, Mean::of(0, {0}), Total<Real>::zero()}; }
 
-  /// A summary is [a pivot's bits, the sum of the distances from it, that of their squares, their level], or for 8-bit
-  /// integers [the exact sum, the exact sum of squares].
+  /// A summary is [a pivot's bits, the sum of the distances from it, that of their squares, their level].
   template <class Summary>
   TADPOLE_INLINE static Spread from(const Summary& summary, const Place& place) {
     const double count = place.length;
-    const double share = 1 / count;
-    if constexpr (Summary::kSize == 2) {
-      const double sum = summary[0];
-      const int pivot = static_cast<int>(sum * share + 128.5) - 128;
-      return {count, Mean::of(pivot, {(sum - pivot * count) * share}),
-              Total<Real>::of((summary[1] * count - sum * sum) * share)};
-    } else {
-      const double offset = summary[1] * share;
-      const double squares = summary[2] - summary[1] * offset;
-      return {count, Mean::of(as<Pivot>(summary[0]), {offset, unitPower(summary[3])}),
-              Total<Real>::of(squares < 0 ? 0 : squares, 2 * summary[3])};
-    }
+    const double offset = summary[1] * reciprocal(count);
+    const double squares = summary[2] - summary[1] * offset;
+    return {count, Mean::of(as<Pivot>(summary[0]), {offset, unitPower(summary[3])}),
+            Total<Real>::of(squares < 0 ? 0 : squares, 2 * summary[3])};
   }
 
   TADPOLE_INLINE void merge(const Spread& other, const Settings& /*settings*/) {
@@ -106,7 +111,7 @@ struct Spread {
     const bool swapped = other.count > count;
     const Mean lesser = pick(swapped, mean, other.mean);
     mean = pick(swapped, other.mean, mean);
-    const double share = minOf(count, other.count) / maxOf(count + other.count, 1.0);
+    const double share = minOf(count, other.count) * reciprocal(maxOf(count + other.count, 1.0));
     Gap gap = mean.gapTo(lesser);
     gap.scaled = share == 0 ? 0 : gap.scaled;
     squares.add(other.squares);
@@ -128,12 +133,9 @@ struct Spread {
 
   template <class Emit>
   TADPOLE_INLINE static void finish(const Settings& settings, const Target& target, Emit emit) {
-    const double length = settings.length;
-    if (target.companion) return emit([&](const Spread& spread) { return length == 0 ? kNan : spread.mean.value(); });
-    if (length <= 1) return emit([&](const Spread&) { return length == 0 ? kNan : 0; });
-    const double divisor = length - settings.parameter;
-    if (target.finish == Finish::Root) return emit([&](const Spread& spread) { return spread.squares.root(divisor); });
-    emit([&](const Spread& spread) { return spread.squares.value(divisor); });
+    emitSpread<Spread>(
+        settings, target, emit, [](const Spread& spread) { return spread.mean.value(); },
+        [](const Spread& spread) { return spread.squares; });
   }
 
  private:
@@ -158,7 +160,7 @@ struct Moments : FoldBase {
 
   template <class Piece>
   TADPOLE_INLINE static auto summarize(const Piece& piece, const Settings& /*settings*/) {
-    const Real share = 1 / static_cast<Real>(piece.length());
+    const Real share = reciprocal(static_cast<Real>(piece.length()));
     const auto meanFrom = [&](auto start, auto shrink) {
       const auto sum = sumOf<Real>(
           piece, [&](auto total, auto x, auto) { return total + difference(shrink(x), decltype(x)(start)); });
@@ -194,12 +196,48 @@ struct Moments : FoldBase {
   }
 };
 
+/// The sum and the sum of squares of up to 2^47 bytes.
+struct PowerSums {
+  static constexpr bool kCompanion = true;
+
+  int64_t sum;
+  int64_t squares;
+
+  TADPOLE_INLINE static PowerSums identity() { return {0, 0}; }
+  template <class Summary>
+  TADPOLE_INLINE static PowerSums from(const Summary& summary, const Place& /*place*/) {
+    return {summary[0], summary[1]};
+  }
+  TADPOLE_INLINE void merge(const PowerSums& other, const Settings& /*settings*/) {
+    sum = plus(sum, other.sum);
+    squares = plus(squares, other.squares);
+  }
+  template <class Visitor>
+  TADPOLE_INLINE void fields(Visitor visit) {
+    visit(sum);
+    visit(squares);
+  }
+  template <class Emit>
+  TADPOLE_INLINE static void finish(const Settings& settings, const Target& target, Emit emit) {
+    const auto length = static_cast<int64_t>(settings.length);
+    const double share = reciprocal(settings.length);
+    const auto squaresOf = [&](const PowerSums& sums) {
+      // Still in integers, move to the one nearest the mean; what is left to correct cancels at most one bit.
+      const int64_t pivot = static_cast<int>(toReal(sums.sum) * share + 128.5) - 128;
+      const int64_t rest = sums.sum - pivot * length;
+      return Total<float>::of(toReal(sums.squares - pivot * (sums.sum + rest)) - toReal(rest) * toReal(rest) * share);
+    };
+    emitSpread<PowerSums>(
+        settings, target, emit, [&](const PowerSums& sums) { return toReal(sums.sum) / settings.length; }, squaresOf);
+  }
+};
+
 /// For 8-bit integers, whose sums are exact.
 template <class T>
 struct ByteMoments : FoldBase {
   using Element = T;
   using Lane = int32_t;
-  using Partial = Spread<double>;
+  using Partial = PowerSums;
 
   template <class Piece>
   TADPOLE_INLINE static auto summarize(const Piece& piece, const Settings& /*settings*/) {

@@ -50,9 +50,9 @@ struct Total<float> {
   }
 
   TADPOLE_INLINE void add(const Total& other) { sum += other.sum; }
-  TADPOLE_INLINE void scale(double factor) { sum *= factor; }
+  TADPOLE_INLINE Total scaledBy(double factor) const { return {sum * factor}; }
   TADPOLE_INLINE double value(double divisor = 1) const { return sum / divisor; }
-  TADPOLE_INLINE double root(double divisor = 1) const { return ::sqrt(sum / divisor); }
+  TADPOLE_INLINE double root() const { return ::sqrt(sum); }
   TADPOLE_INLINE double over(const Total& other) const { return sum / other.sum; }
   TADPOLE_INLINE double overRoots(const Total& a, const Total& b) const { return sum / ::sqrt(a.sum * b.sum); }
 
@@ -87,13 +87,10 @@ struct Total<double> {
     error += other.error + ((sum - (next - taken)) + (other.sum - taken));
     sum = next;
   }
-  TADPOLE_INLINE void scale(double factor) {
-    sum *= factor;
-    error *= factor;
-  }
+  TADPOLE_INLINE Total scaledBy(double factor) const { return {sum * factor, error * factor, level}; }
   TADPOLE_INLINE double value(double divisor = 1) const { return atLevel(scaled() / divisor, level); }
   /// Sums of squares have even levels.
-  TADPOLE_INLINE double root(double divisor = 1) const { return ::sqrt(scaled() / divisor) * unitPower(level); }
+  TADPOLE_INLINE double root() const { return ::sqrt(scaled()) * unitPower(level); }
   TADPOLE_INLINE double over(const Total& other) const { return quotient(other.scaled(), level - other.level); }
   TADPOLE_INLINE double overRoots(const Total& a, const Total& b) const {
     return quotient(::sqrt(a.scaled()) * ::sqrt(b.scaled()), level - (a.level + b.level) / 2);

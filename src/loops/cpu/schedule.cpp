@@ -26,6 +26,8 @@ constexpr LongType kPiecesInStep = 32;
 const LongType kInterleavedLanes = knob("K_INTER", 256);
 
 constexpr LongType kChunkBytes = LongType{128} << 10;
+/// Up to this many tasks are half as large, so that a job that fits the caches still reaches many cores.
+constexpr LongType kFewTasks = 16;
 constexpr LongType kMostTasks = 256;
 /// Input bytes for each byte of saved partials, which are merged by fewer threads than made them.
 constexpr LongType kInputPerSaved = 128;
@@ -108,7 +110,8 @@ SD_INLINE void chooseLanes(Schedule& schedule, const Job& job, const Kernels& ke
     schedule.lanes = Lanes::Pieces;
     schedule.laneStride = along.stride * piece;
     schedule.pieceLength = static_cast<int>(piece);
-    schedule.copies = static_cast<int>(std::min(kPiecesInStep, along.extent / piece));
+    schedule.copies = static_cast<int>(
+        std::min(std::clamp(along.extent / piece / kFewTasks, LongType{8}, kPiecesInStep), along.extent / piece));
     schedule.copyWeight = schedule.laneStride.out;
     schedule.reduced.first = {0, schedule.copies * piece};
     return;
@@ -139,7 +142,8 @@ bool meetsIndicesInOrder(const Schedule& schedule, const Plan& plan) {
 
 void cutUp(Schedule& schedule, const Job& job, const Kernels& kernels, int maxThreads) {
   const Plan& plan = job.plan;
-  const LongType tasks = std::min(schedule.bytes / kChunkBytes, kMostTasks);
+  const LongType tasks =
+      std::clamp(schedule.bytes / kChunkBytes, std::min(2 * schedule.bytes / kChunkBytes, kFewTasks), kMostTasks);
   if (schedule.tiles < tasks) {
     const LongType savedBytes = plan.outputs * kernels.partialFields * 8;
     const LongType affordable = schedule.bytes / kInputPerSaved / savedBytes;
@@ -177,7 +181,7 @@ Schedule scheduleFor(const Job& job, const Kernels& kernels, int maxThreads, int
       std::min(plan.outputs * plan.length, kCountless) * bytesEach + std::min(plan.outputs, kCountless) * 8;
   schedule.chunks = 1;
   schedule.threads = 1;
-  if (schedule.bytes >= 2 * kChunkBytes) cutUp(schedule, job, kernels, maxThreads);
+  if (schedule.bytes >= sd::OmpLaunchHelper::kParallelBytes) cutUp(schedule, job, kernels, maxThreads);
   return schedule;
 }
 

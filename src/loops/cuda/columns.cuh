@@ -12,12 +12,11 @@ struct ColumnReader {
   using Element = typename F::Element;
   static constexpr int kBytes = sizeof(Element);
   static constexpr int kPacket = 1;
-  static constexpr int kLoads = sizeof(Lane) == 8 ? 8 : 16;
+  static constexpr int kLoads = sizeof(Lane) == 8 && !kMergesSlowly<F> && kBytes == 8 ? 8 : 16;
   static constexpr int kColumns = kBytes < 4 ? 4 / kBytes : 1;
   static constexpr int kStateBytes = sizeof(typename F::Partial) * kColumns;
-  static constexpr int kResidentBlocks = kStateBytes > (F::kPair ? 24 : 64) || (F::kPair && kColumns > 1) ? 2
-                                         : F::kPair || kStateBytes > 16                                   ? 3
-                                                                                                          : 4;
+  static constexpr int kLoadedBytes = kLoads * kColumns * kBytes * (F::kPair ? 2 : 1);
+  static constexpr int kResidentBlocks = residentBlocksFor(kLoadedBytes + (kColumns > 1 ? 32 : 0), kStateBytes);
   using Word = std::make_unsigned_t<folds::SignedOfSize<kBytes * kColumns>>;
   using Words = Array<Word, kLoads>;
 
@@ -63,7 +62,7 @@ struct ColumnReader {
 
   template <class T>
   __device__ __forceinline__ static Array<T, kLoads> loadSpaced(const char* from, LongType step, int count) {
-    Array<T, kLoads> values;
+    Array<T, kLoads> values{};
     eachBelow(count, [&](int i) { values[i] = loadGlobal<T>(take(from, step)); });
     return values;
   }
@@ -71,22 +70,19 @@ struct ColumnReader {
   /// Words at any address, each from the two aligned ones that it straddles; in two halves, to spare registers.
   __device__ __forceinline__ static Words loadStraddling(const char* from, LongType step, int count) {
     Words words;
+    auto shift = 8 * static_cast<unsigned>(reinterpret_cast<uintptr_t>(from));
     TADPOLE_UNROLL
     for (int half = 0; half < kLoads; half += kLoads / 2) {
       Word after[kLoads / 2];
-      const auto firstByte = static_cast<unsigned>(reinterpret_cast<uintptr_t>(from));
       TADPOLE_UNROLL
       for (int i = 0; i < kLoads / 2; ++i) {
-        const char* at = take(from, step);
-        at -= reinterpret_cast<uintptr_t>(at) % 4;
-        if (half + i >= count) continue;
-        words[half + i] = loadGlobal<Word>(at);
-        after[i] = loadGlobal<Word>(at + 4);
+        const auto at = reinterpret_cast<uintptr_t>(take(from, half + i + 1 < count ? step : 0)) & ~uintptr_t{3};
+        words[half + i] = __ldg(reinterpret_cast<const Word*>(at));
+        after[i] = __ldg(reinterpret_cast<const Word*>(at) + 1);
       }
       TADPOLE_UNROLL
-      for (int i = 0; i < kLoads / 2; ++i) {
-        words[half + i] =
-            __funnelshift_r(words[half + i], after[i], 8 * firstByte + i * (8 * static_cast<unsigned>(step)));
+      for (int i = 0; i < kLoads / 2; ++i, shift += 8 * static_cast<unsigned>(step)) {
+        words[half + i] = __funnelshift_r(words[half + i], after[i], shift);
       }
     }
     return words;
@@ -119,13 +115,9 @@ struct ColumnReader {
       Words words{};
 #pragma unroll 1
       for (int c = 0; c < columns; ++c, from += columnStride * kBytes) {
-        const char* at = from;
+        const auto stored = loadSpaced<std::make_unsigned_t<folds::SignedOfSize<kBytes>>>(from, step, count);
         TADPOLE_UNROLL
-        for (int i = 0; i < kLoads; ++i) {
-          const Word element =
-              i < count ? loadGlobal<std::make_unsigned_t<folds::SignedOfSize<kBytes>>>(take(at, step)) : 0;
-          words[i] |= element << 8 * kBytes * c;
-        }
+        for (int i = 0; i < kLoads; ++i) words[i] |= Word{stored[i]} << 8 * kBytes * c;
       }
       return words;
     }
@@ -143,15 +135,6 @@ struct ColumnReader {
     const Words y = F::kPair ? load(launch, launch.y, cursor.y, sharing.yLoadStep, launch.across.stride.y, count,
                                     columns, sharing.yAligned)
                              : x;
-    if (cursor.hasNext && count == kLoads) {
-      const char* xNext = cursor.x + sharing.xAhead;
-      const char* yNext = cursor.y + sharing.yAhead;
-      TADPOLE_UNROLL
-      for (int i = 0; i < kLoads; ++i) {
-        prefetch(take(xNext, sharing.xLoadStep));
-        if constexpr (F::kPair) prefetch(take(yNext, sharing.yLoadStep));
-      }
-    }
     TADPOLE_UNROLL
     for (int c = 0; c < kColumns; ++c) {
       if (c > 0 && c >= columns) break;

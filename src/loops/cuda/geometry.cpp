@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdlib>
 #include <optional>
 
@@ -16,6 +17,8 @@ LongType knob(const char* name, LongType value) {
 }
 
 constexpr LongType kWarp = 32;
+/// Columns that read whole sectors.
+constexpr LongType kNarrowestStrip = 8;
 /// CUDA's limit on a block's z.
 constexpr LongType kDeepestBlock = 64;
 /// What a staged tile aims for, and may take without opting in to more shared memory.
@@ -125,7 +128,9 @@ class Arranger {
     if (kernels_.staged.function == nullptr || plan_.reduced.count > 1) return {};
     if (plan_.length == 0 || plan_.length > kernels_.longestStaged) return {};
     // Rows of whole packets would all start in the same few banks, and the row kernel loads them well.
-    if (suitsPackets() && plan_.length * job_.elementBytes % (job_.elementBytes < 4 ? 16 : 32) == 0) return {};
+    const LongType rowBytes = plan_.length * job_.elementBytes;
+    const LongType conflicts = std::min<LongType>(rowBytes & -rowBytes, 128) / job_.elementBytes;
+    if (suitsPackets() && conflicts > knob("K_CONFLICTS", 8)) return {};
     const bool takesInner = plan_.kept.count > 1 && plan_.kept[0].extent <= 4 * LongType{kStagedThreads};
     if (const auto geometry = takesInner ? staged(1, plan_.kept[0]) : std::nullopt) return geometry;
     return staged(0, {1, {}});
@@ -211,16 +216,23 @@ class Arranger {
   Geometry rows() {
     const bool inPackets = suitsPackets();
     const Reading reading =
-        inPackets ? Reading{kernels_.rows, kPacketBytes / job_.elementBytes, kPackets} : byElements();
+        inPackets ? Reading{kernels_.rows, kPacketBytes / job_.elementBytes, kernels_.rowPiece} : byElements();
     launch_.groups = setKept(0, 1);
     setAlignment(plan_.reduced[0], kPacketBytes);
     // Few lanes merge quickly, but there must be enough to read whole sectors.
     const LongType pieces = piecesInTad(reading);
-    const LongType fewest = std::min(powerAtLeast(pieces), !inPackets                   ? 16
-                                                           : kernels_.partialBytes > 16 ? 4
-                                                                                        : knob("K_FEWEST", 8));
+    const LongType fewest =
+        std::min(powerAtMost(pieces + pieces / 6), !inPackets                   ? 16
+                                                   : kernels_.partialBytes > 16 ? 4
+                                                                                : knob("K_FEWEST", 8));
     const LongType threads = blockThreads(reading);
-    const LongType lanes = widened(std::clamp(powerAtMost(pieces / fewestTurns()), fewest, kWarp), threads, reading);
+    // Where the next output's row comes before this one's next row, a block takes enough of them to read long runs.
+    const bool interleaves = sharing_.rows > 1 && plan_.kept[0].stride.x < plan_.reduced[1].stride.x;
+    const LongType inRun = knob("K_RUN", 1024) / (std::max<LongType>(launch_.along.extent, 1) * job_.elementBytes);
+    const LongType neighbours = interleaves ? powerAtMost(std::min({plan_.kept[0].extent, inRun, threads})) : 1;
+    const LongType most = threads / neighbours;
+    const LongType lanes =
+        widened(std::min(std::clamp(powerAtMost(pieces / fewestTurns()), fewest, kWarp), most), most, reading);
     sharing_.lanesAdjacent = true;
     return share(inPackets ? "rows" : "strided", reading, dim3(lanes, threads / lanes));
   }
@@ -230,7 +242,7 @@ class Arranger {
     const Axis& inner = plan_.reduced[0];
     if (plan_.reduced.count == 1 || (plan_.kept[0].extent > 1 && plan_.kept[0].stride.x < std::abs(inner.stride.x)))
       return false;
-    return inner.extent <= kWarp && inner.extent * job_.elementBytes < (suitsPackets() ? knob("K_STUBBY", 32) : 256) &&
+    return inner.extent <= kWarp && inner.extent * job_.elementBytes < (suitsPackets() ? knob("K_STUBBY", 80) : 256) &&
            plan_.reduced[1].extent > inner.extent;
   }
 
@@ -259,18 +271,18 @@ class Arranger {
     const LongType pieces = piecesInTad(reading);
     const LongType threads = blockThreads(reading);
     const char* pattern = across.stride.x == 1 ? "columns" : "strided";
-    if (inRow < kWarp) {
+    if (inRow < kWarp && (inRow < 2 * kNarrowestStrip || launch_.groups > inRow)) {
       // Lanes complete the warp, since their rows come next in memory.
-      const LongType lanes =
-          widened(std::min(powerAtLeast(ceilDiv(kWarp, inRow)), powerAtLeast(pieces)), threads / inRow, reading);
+      const LongType fewest = std::min(powerAtLeast(ceilDiv(kWarp, inRow)), powerAtMost(pieces + pieces / 6));
+      const LongType lanes = widened(fewest, threads / inRow, reading);
       const LongType layers =
           std::clamp(std::min(threads / (inRow * lanes), launch_.groups / inRow), LongType{1}, kDeepestBlock);
-      return share(pattern, reading,
-                   dim3(inRow, layers == launch_.groups / inRow && pieces >= threads ? threads / inRow / layers : lanes,
-                        layers));
+      return share(pattern, reading, dim3(inRow, lanes, layers));
     }
-    // Equal strips of about two warps where a row has only a few, so that no block is left short of work.
-    const LongType strip = knob("K_WIDTH", 64);
+    // Equal strips where a row has only a few, so that no block is left short of work. With few outputs they are
+    // narrow, since the lanes of a tile's last block must merge the partials of all its splits.
+    const LongType strip = std::clamp(
+        powerAtMost(static_cast<LongType>(std::sqrt(launch_.groups * knob("K_STRIP", 8)))), kNarrowestStrip, 2 * kWarp);
     const LongType narrowest = inRow < 8 * strip ? ceilDiv(inRow, ceilDiv(inRow, strip)) : strip;
     const LongType lanes = widened(1, threads / narrowest, reading);
     const bool isNarrowest = 2 * lanes * narrowest > threads;
@@ -333,13 +345,8 @@ class Arranger {
     const bool hasTurns = sharing_.turnElements < launch_.along.extent;
     const Offsets turn = step * (hasTurns ? sharing_.turnElements : 0);
     const Offsets load = step * std::min<LongType>(sharing_.spanLanes, launch_.along.extent);
-    const Offsets ahead = hasTurns ? turn
-                                   : launch_.axes[launch_.keptAxes].stride *
-                                         (std::min<LongType>(sharing_.rowLanes, sharing_.rows) * job_.elementBytes);
     sharing_.xTurn = turn.x, sharing_.yTurn = turn.y;
     sharing_.xLoadStep = load.x, sharing_.yLoadStep = load.y;
-    sharing_.xAhead = ahead.x, sharing_.yAhead = ahead.y;
-    sharing_.prefetches = knob("K_PREFETCH", 0) != 0 && (hasTurns || launch_.outerAxes == 1);
 
     // A lane must meet indices in order, or want none.
     const auto weightOf = [](const Axis& axis) { return axis.stride.out; };

@@ -11,13 +11,23 @@
 
 namespace tadpole::gpu {
 
+/// Such a fold takes pieces of twice the size, and so half as many merges.
+template <class F>
+inline constexpr bool kMergesSlowly =
+    !F::kPair && !folds::kConverts<F> && sizeof(typename F::Partial) >= 24 && sizeof(typename F::Element) >= 4;
+
+/// The blocks on a multiprocessor that leave a thread enough registers: 64, 80 or 128.
+constexpr int residentBlocksFor(int loadedBytes, int stateBytes) {
+  const int bytes = loadedBytes + 2 * stateBytes;
+  return bytes <= 96 ? 4 : bytes <= 160 ? 3 : 2;
+}
+
 /// Where a lane's next piece starts.
 struct Cursor {
   const char* x;
   const char* y;
   LongType index;
   LongType remaining;  ///< Elements from there to the end of the row.
-  bool hasNext;
 };
 
 /// A thread's place in its block.
@@ -138,23 +148,15 @@ __device__ __forceinline__ void forEachPiece(const Launch& launch, const Offsets
 #pragma unroll 1
   for (LongType row = firstRow; row < sharing.rows; row += sharing.rowLanes) {
     const Offsets at = locate(first, launch.axes + launch.keptAxes, launch.outerAxes, row);
-    Cursor cursor{launch.x.data + at.x * bytes, launch.y.data + at.y * bytes, at.out, launch.along.extent - start,
-                  false};
+    Cursor cursor{launch.x.data + at.x * bytes, launch.y.data + at.y * bytes, at.out, launch.along.extent - start};
 #pragma unroll 1
     for (; cursor.remaining > 0; cursor.remaining -= sharing.turnElements) {
-      cursor.hasNext = sharing.prefetches &&
-                       (sharing.turnElements < launch.along.extent ? cursor.remaining > 2 * sharing.turnElements
-                                                                   : row + sharing.rowLanes < sharing.rows);
       if (!visit(cursor)) return;
       cursor.x += sharing.xTurn;
       cursor.y += sharing.yTurn;
       cursor.index += sharing.turnElements * step.out;
     }
   }
-}
-
-__device__ __forceinline__ void prefetch(const char* address) {
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
 template <class F, class Reader>

@@ -7,8 +7,6 @@ namespace tadpole::gpu {
 
 inline constexpr int kBlockThreads = 256;
 inline constexpr int kPacketBytes = 16;
-/// A thread's loads in flight in the row kernel.
-inline constexpr int kPackets = 4;
 inline constexpr int kStagedThreads = 128;
 /// The all-pairs kernel: threads along each side of a block, and elements of a TAD that are staged at once.
 inline constexpr int kPairThreads = 16;
@@ -60,12 +58,10 @@ struct Stage {
 struct Sharing {
   LongType rows;
   LongType turnElements;
-  LongType xTurn;  ///< Bytes, as the four that follow.
+  LongType xTurn;  ///< Bytes, as the three that follow.
   LongType yTurn;
   LongType xLoadStep;
   LongType yLoadStep;
-  LongType xAhead;  ///< To a lane's next piece.
-  LongType yAhead;
   unsigned alongLanes;
   unsigned rowLanes;
   int spanLanes;
@@ -74,7 +70,6 @@ struct Sharing {
   bool xAligned;       ///< Every packet, or word of columns, is.
   bool yAligned;
   bool stopsEarly;
-  bool prefetches;
 };
 
 /// Strides count elements. What a kernel reads first comes first, since each line of this is a cache miss.
@@ -121,6 +116,7 @@ struct Kernels {
   Kernel strided;
   Kernel staged;
   Kernel pairs;  ///< Null unless the fold takes two operands.
+  int rowPiece;  ///< In packets.
   int stridedPiece;
   int columnsInWord;
   int pairsInThread;  ///< Along each side.

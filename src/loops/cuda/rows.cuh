@@ -20,7 +20,7 @@ inline __device__ __noinline__ uint4 loadEdge(const char* from, const char* end)
 }
 
 /// Loads `count` packets that are `step` bytes apart. With `isWhole` they are all there, and all inside the row.
-template <int kElementBytes>
+template <int kElementBytes, int kPackets>
 __device__ __forceinline__ Array<Packet, kPackets> loadPackets(const Source& source, const char* from, int step,
                                                                int count, bool isWhole, bool isAligned) {
   Array<Packet, kPackets> packets;
@@ -71,6 +71,8 @@ struct PacketElements {
   static constexpr int kBytes = sizeof(Element);
   static constexpr int kPacket = kPacketBytes / kBytes;
 
+  static constexpr int kPackets = kMergesSlowly<F> ? 8 : 4;
+
   Array<Packet, kPackets> x;
   Array<Packet, kPackets> y;
   int count;
@@ -112,11 +114,11 @@ struct PacketElements {
  private:
   /// Word by word, since indexing by a variable would move the packets out of registers.
   __device__ __forceinline__ static Packet pick(const Array<Packet, kPackets>& packets, int p) {
-    Packet picked;
+    Packet picked = packets[0];
     TADPOLE_UNROLL
-    for (int w = 0; w < 4; ++w) {
-      const uint32_t a = packets[0][w], b = packets[1][w], c = packets[2][w], d = packets[3][w];
-      picked[w] = p < 2 ? (p == 0 ? a : b) : (p == 2 ? c : d);
+    for (int i = 1; i < kPackets; ++i) {
+      TADPOLE_UNROLL
+      for (int w = 0; w < 4; ++w) picked[w] = folds::select(p == i, packets[i][w], picked[w]);
     }
     return picked;
   }
@@ -126,11 +128,12 @@ template <class F>
 struct RowReader {
   using Elements = PacketElements<F>;
   static constexpr int kPacket = Elements::kPacket;
+  static constexpr int kPackets = Elements::kPackets;
   static constexpr int kLoads = kPackets;
   static constexpr int kColumns = 1;
-  static constexpr int kResidentBlocks = F::kPair                           ? (sizeof(typename F::Partial) > 24 ? 2 : 3)
-                                         : sizeof(typename F::Partial) > 16 ? 3
-                                                                            : 4;
+  static constexpr int kResidentBlocks = residentBlocksFor(
+      kPackets * kPacketBytes * (F::kPair ? 2 : 1),
+      std::min<int>(sizeof(typename F::Partial), F::kPair && sizeof(typename F::Partial) <= 24 ? 16 : 72));
 
   __device__ __forceinline__ static void fold(Array<typename F::Partial, 1>& partials, const Launch& launch,
                                               const Cursor& cursor, int /*columns*/) {
@@ -148,16 +151,10 @@ struct RowReader {
       elements.count = (packets - 1) * kPacket + min(reach - (packets - 1) * elements.step, kPacket);
     }
     const int step = sharing.spanLanes * kPacketBytes;
-    elements.x = loadPackets<Elements::kBytes>(launch.x, cursor.x, step, packets, isWhole, sharing.xAligned);
-    elements.y = F::kPair ? loadPackets<Elements::kBytes>(launch.y, cursor.y, step, packets, isWhole, sharing.yAligned)
-                          : elements.x;
-    if (cursor.hasNext) {
-      TADPOLE_UNROLL
-      for (int p = 0; p < kPackets; ++p) {
-        if (p < packets) prefetch(cursor.x + sharing.xAhead + p * step);
-        if (F::kPair && p < packets) prefetch(cursor.y + sharing.yAhead + p * step);
-      }
-    }
+    elements.x = loadPackets<Elements::kBytes, kPackets>(launch.x, cursor.x, step, packets, isWhole, sharing.xAligned);
+    elements.y =
+        F::kPair ? loadPackets<Elements::kBytes, kPackets>(launch.y, cursor.y, step, packets, isWhole, sharing.yAligned)
+                 : elements.x;
     partials[0].merge(partialOf<F>(elements, cursor.index, launch.along.stride.out, launch.settings), launch.settings);
   }
 };

@@ -22,6 +22,7 @@ Kernels kernelsOf() {
   kernels.partialBytes = sizeof(typename F::Partial);
   if constexpr (!folds::kConverts<F>) {
     kernels.rows = groupKernel<F, RowReader<F>>();
+    kernels.rowPiece = RowReader<F>::kLoads;
     kernels.staged.function = reinterpret_cast<const void*>(reduceStaged<F>);
     // A float sum is one chain of roundings.
     constexpr bool kIsExact = std::is_integral_v<typename F::Lane> &&
