@@ -70,6 +70,7 @@ if(TADPOLE_CUDA)
     loops/cuda/arg_kernels.cu
     loops/cuda/device.cpp
     loops/cuda/distance_kernels.cu
+    loops/cuda/early_launch.cpp
     loops/cuda/extremum_kernels.cu
     loops/cuda/geometry.cpp
     loops/cuda/match_kernels.cu

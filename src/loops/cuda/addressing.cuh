@@ -1,6 +1,7 @@
 // From a launch's axes to addresses, and from a partial to the outputs.
 #pragma once
 
+#include <loops/cuda/early_launch.h>
 #include <loops/cuda/launch.h>
 
 #include <loops/cuda/piece.cuh>
@@ -68,7 +69,7 @@ __device__ __forceinline__ void visitStored([[maybe_unused]] DataType type, Visi
 
 template <class T>
 __device__ __forceinline__ T loadGlobal(const char* from) {
-  return __ldg(reinterpret_cast<const T*>(from));
+  return __ldca(reinterpret_cast<const T*>(from));
 }
 
 }  // namespace tadpole::gpu

@@ -103,6 +103,7 @@ __device__ __forceinline__ auto foldPairs(const Launch& launch, const Offsets& o
 template <class F>
 __global__ void __launch_bounds__(kBlockThreads, 2) reduceAllPairs(const __grid_constant__ Launch launch) {
   using Piece = PairPiece<F>;
+  awaitEarlierKernels();
 #pragma unroll 1
   for (LongType tile = blockIdx.x; tile < launch.tiles; tile += gridDim.x) {
     const Outputs outputs = outputsOf(launch, tile);

@@ -77,8 +77,8 @@ struct ColumnReader {
       TADPOLE_UNROLL
       for (int i = 0; i < kLoads / 2; ++i) {
         const auto at = reinterpret_cast<uintptr_t>(take(from, half + i + 1 < count ? step : 0)) & ~uintptr_t{3};
-        words[half + i] = __ldg(reinterpret_cast<const Word*>(at));
-        after[i] = __ldg(reinterpret_cast<const Word*>(at) + 1);
+        words[half + i] = loadGlobal<Word>(reinterpret_cast<const char*>(at));
+        after[i] = loadGlobal<Word>(reinterpret_cast<const char*>(at) + 4);
       }
       TADPOLE_UNROLL
       for (int i = 0; i < kLoads / 2; ++i, shift += 8 * static_cast<unsigned>(step)) {

@@ -203,6 +203,7 @@ __global__ void __launch_bounds__(kBlockThreads, Reader::kResidentBlocks)
   const LongType number = tile * seat.groups + seat.group;
   Outputs outputs{};
   if (number < launch.groups) outputs = outputsOf(launch, number);
+  awaitEarlierKernels();
   const auto partials = foldShare<F, Reader>(launch, outputs, tile, seat);
 
   // The same code merges this block's lanes and then, in the last block, the saved partials.

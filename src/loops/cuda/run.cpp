@@ -1,5 +1,6 @@
 // The GPU driver: one launch for each call.
 #include <loops/cuda/device_guard.h>
+#include <loops/cuda/early_launch.h>
 #include <loops/cuda/geometry.h>
 #include <loops/cuda/scratch.h>
 
@@ -39,8 +40,7 @@ void run(Job& job, const Context& context) {
   const LongType layers = ceilDiv(launch.tiles, INT32_MAX);
   const dim3 grid(ceilDiv(launch.tiles, layers), geometry.splits, layers);
   void* arguments[] = {&launch};
-  check(cudaLaunchKernel(geometry.function, grid, geometry.block, arguments, geometry.sharedBytes, stream),
-        "launching a kernel");
+  launchEarly(context.device, geometry.function, grid, geometry.block, arguments, geometry.sharedBytes, stream);
 }
 
 std::string explain(Job& job, const Context& context) {

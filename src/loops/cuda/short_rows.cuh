@@ -44,6 +44,7 @@ __global__ void __launch_bounds__(kStagedThreads) reduceStaged(const __grid_cons
   constexpr int kBytes = sizeof(typename F::Element);
   if (tileNumber() >= launch.tiles) return;
   const Outputs outputs = outputsOf(launch, tileNumber());
+  awaitEarlierKernels();
   const char* x = stageTile(shared, launch.xStage, launch.x, launch.x.data + outputs.at.x * kBytes, outputs.count);
   const char* y =
       F::kPair ? stageTile(shared, launch.yStage, launch.y, launch.y.data + outputs.at.y * kBytes, outputs.count) : x;
