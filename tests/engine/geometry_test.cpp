@@ -28,7 +28,7 @@ void expectSharedWhole(const Launch& launch, const Geometry& geometry, const Ker
     EXPECT_EQ(lanes * groups % 32, 0) << "shuffles need whole warps";
   }
   if (geometry.splits > 1) {
-    EXPECT_LE(launch.tiles * sizeof(Meeting), kZeroedBytes);
+    EXPECT_LE(launch.tiles * geometry.splits * sizeof(Meeting), kZeroedBytes);
     EXPECT_LE(kZeroedBytes + launch.groups * launch.block * geometry.splits * kernels.partialBytes, kSlabBytes);
   }
 }

@@ -106,11 +106,12 @@ struct ColumnReader {
     } else if constexpr (kColumns == 1) {
       return loadSpaced<Word>(from, step, count);
     } else {
-      if (isAligned && columns == kColumns) return loadSpaced<Word>(from, step, count);
-      const char* last = from + (count - 1) * step;
-      if (columns > 1 && columnStride == 1 && (step < 0 ? last : from) - 4 >= source.begin &&
-          (step < 0 ? from : last) + 8 <= source.end) {
-        return loadStraddling(from, step, count);
+      // A row's last word takes the path of its neighbours, since a warp waits for each of its paths in turn.
+      if (launch.block > 1 && columnStride == 1) {
+        const char* last = from + (count - 1) * step;
+        const bool endsInside = (step < 0 ? from : last) + (isAligned ? 4 : 8) <= source.end;
+        if (endsInside && isAligned) return loadSpaced<Word>(from, step, count);
+        if (endsInside && (step < 0 ? last : from) - 4 >= source.begin) return loadStraddling(from, step, count);
       }
       Words words{};
 #pragma unroll 1

@@ -2,7 +2,6 @@
 #include <loops/cuda/early_launch.h>
 
 #include <atomic>
-#include <cstdlib>
 #include <vector>
 
 namespace tadpole::gpu {
@@ -27,7 +26,7 @@ void launchEarly(int device, const void* function, dim3 grid, dim3 block, void**
                  cudaStream_t stream) {
   cudaLaunchAttribute early{};
   early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  early.val.programmaticStreamSerializationAllowed = canWait(device, function) && !std::getenv("K_LATE") ? 1 : 0;
+  early.val.programmaticStreamSerializationAllowed = canWait(device, function) ? 1 : 0;
   const cudaLaunchConfig_t config{grid, block, static_cast<size_t>(sharedBytes), stream, &early, 1};
   check(cudaLaunchKernelExC(&config, function, arguments), "launching a kernel");
 }

@@ -17,8 +17,7 @@ LongType knob(const char* name, LongType value) {
 }
 
 constexpr LongType kWarp = 32;
-/// Columns that read whole sectors.
-constexpr LongType kNarrowestStrip = 8;
+
 /// CUDA's limit on a block's z.
 constexpr LongType kDeepestBlock = 64;
 /// What a staged tile aims for, and may take without opting in to more shared memory.
@@ -126,7 +125,7 @@ class Arranger {
 
   std::optional<Geometry> staged() {
     if (kernels_.staged.function == nullptr || plan_.reduced.count > 1) return {};
-    if (plan_.length == 0 || plan_.length > kernels_.longestStaged) return {};
+    if (plan_.length == 0 || plan_.length > kernels_.longestStaged || knob("K_NOSTAGE", 0)) return {};
     // Rows of whole packets would all start in the same few banks, and the row kernel loads them well.
     const LongType rowBytes = plan_.length * job_.elementBytes;
     const LongType conflicts = std::min<LongType>(rowBytes & -rowBytes, 128) / job_.elementBytes;
@@ -196,6 +195,7 @@ class Arranger {
   /// Doubles the lanes of a group while outputs alone leave the GPU idle, or a lane has very many turns.
   LongType widened(LongType lanes, LongType most, const Reading& reading) const {
     const LongType threads = residentBlocks(reading) * kBlockThreads;
+    if (knob("K_LANES", 0)) return std::min(knob("K_LANES", 0), powerAtMost(most));
     for (; 2 * lanes <= most; lanes *= 2) {
       const LongType waves = std::min(launch_.groups, threads * kManyWaves) * lanes / threads;
       if (piecesInTad(reading) <= lanes * (waves == 0           ? 1
@@ -271,18 +271,17 @@ class Arranger {
     const LongType pieces = piecesInTad(reading);
     const LongType threads = blockThreads(reading);
     const char* pattern = across.stride.x == 1 ? "columns" : "strided";
-    if (inRow < kWarp && (inRow < 2 * kNarrowestStrip || launch_.groups > inRow)) {
+    if (inRow < kWarp) {
       // Lanes complete the warp, since their rows come next in memory.
       const LongType fewest = std::min(powerAtLeast(ceilDiv(kWarp, inRow)), powerAtMost(pieces + pieces / 6));
-      const LongType lanes = widened(fewest, threads / inRow, reading);
+      LongType lanes = widened(fewest, threads / inRow, reading);
+      if (2 * lanes * inRow > threads && knob("K_ODD", 1)) lanes = std::min(threads / inRow, std::max(pieces, lanes));
       const LongType layers =
           std::clamp(std::min(threads / (inRow * lanes), launch_.groups / inRow), LongType{1}, kDeepestBlock);
       return share(pattern, reading, dim3(inRow, lanes, layers));
     }
-    // Equal strips where a row has only a few, so that no block is left short of work. With few outputs they are
-    // narrow, since the lanes of a tile's last block must merge the partials of all its splits.
-    const LongType strip = std::clamp(
-        powerAtMost(static_cast<LongType>(std::sqrt(launch_.groups * knob("K_STRIP", 8)))), kNarrowestStrip, 2 * kWarp);
+    // Equal strips of about two warps where a row has only a few, so that no block is left short of work.
+    const LongType strip = knob("K_WIDTH", 64);
     const LongType narrowest = inRow < 8 * strip ? ceilDiv(inRow, ceilDiv(inRow, strip)) : strip;
     const LongType lanes = widened(1, threads / narrowest, reading);
     const bool isNarrowest = 2 * lanes * narrowest > threads;
@@ -296,10 +295,10 @@ class Arranger {
     const LongType tiles = launch_.tiles;
     const LongType resident = residentBlocks(reading);
     const LongType turns = ceilDiv(piecesInTad(reading), lanes);
-    if (tiles >= resident * kManyWaves || turns <= 2 || tiles > static_cast<LongType>(kZeroedBytes / sizeof(Meeting)))
-      return 1;
-    const LongType mostSaved =
-        static_cast<LongType>(kSlabBytes - kZeroedBytes) / (launch_.groups * launch_.block * kernels_.partialBytes);
+    if (tiles >= resident * kManyWaves || turns <= 2) return 1;
+    const LongType savedBytes = launch_.groups * launch_.block * kernels_.partialBytes;
+    const auto mostSaved = static_cast<LongType>(
+        std::min((kSlabBytes - kZeroedBytes) / savedBytes, kZeroedBytes / sizeof(Meeting) / tiles));
     // The fewest waves that are nearly full; a lane keeps several turns unless the first wave has room.
     LongType splits = std::min(resident / tiles, turns);
     for (LongType waves = 2; waves <= kManyWaves && splits * tiles * 100 < resident * (waves - 1) * knob("K_FILL", 88);
@@ -329,6 +328,10 @@ class Arranger {
     const LongType lanes = sharing_.lanesAdjacent ? outer : block.y;
     launch_.tiles = ceilDiv(launch_.groups, sharing_.lanesAdjacent ? block.y : outer);
     const LongType splits = splitsFor(reading, lanes);
+    // Each level of merging costs a trip to memory, and so does each further batch of a lane's loads.
+    const LongType flat = lanes * knob("K_FANIN", kernels_.partialBytes > 16 ? 3 : 8);
+    launch_.fanIn = static_cast<int>(
+        powerAtLeast(splits <= std::max<LongType>(flat, 4) ? splits : std::llround(std::sqrt(splits)) + 1));
     const LongType total = lanes * splits / (sharing_.rowsAdjacent ? sharing_.rowLanes : 1);
     // Spans keep the loads of neighbouring lanes together. They divide the lanes along a row, or there is one.
     const LongType inBlock = total / splits;
@@ -354,7 +357,10 @@ class Arranger {
                            (!sharing_.rowsAdjacent && std::ranges::is_sorted(plan_.reduced, {}, weightOf));
     sharing_.stopsEarly = job_.recipe.op.fold == Fold::Find && !job_.recipe.settings.last && isOrdered &&
                           piecesInTad(reading) >= 4 * lanes * splits;
-    return {pattern, reading.kernel.function, block, static_cast<int>(splits)};
+    // Blocks that start early go wherever there is room, and a long single wave then loses up to 8%.
+    const bool isLongWave = launch_.tiles * splits <= residentBlocks(reading) * kManyWaves &&
+                            piecesInTad(reading) > knob("K_EARLY", 8) * lanes * splits;
+    return {pattern, reading.kernel.function, block, static_cast<int>(splits), 0, !isLongWave};
   }
 
   Launch& launch_;

@@ -13,6 +13,7 @@ struct Geometry {
   dim3 block = kBlockThreads;
   int splits = 1;
   int sharedBytes = 0;
+  bool startsEarly = true;
 };
 
 /// Fills in all of the launch but its scratch.

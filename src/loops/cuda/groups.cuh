@@ -1,5 +1,5 @@
 // The kernel that rows, columns and strided views share. A group of lanes folds each output's pieces, a tree merges
-// the lanes, and where an output is split over blocks, the last block to arrive merges theirs in a fixed order.
+// the lanes, and where an output is split over blocks, the last to arrive merges theirs in a fixed tree.
 #pragma once
 
 #include <loops/cuda/scratch.h>
@@ -94,6 +94,11 @@ __device__ __forceinline__ void mergeLanes(Partial& partial, const folds::Settin
   }
 }
 
+/// A tile has one for each of its splits.
+__device__ __forceinline__ Meeting* meetingsOf(const Launch& launch, LongType tile) {
+  return reinterpret_cast<Meeting*>(launch.scratch) + static_cast<unsigned>(tile) * gridDim.y;
+}
+
 /// Lets the lanes of a search stop once one of them has a match that no later piece can beat.
 class Bulletin {
  public:
@@ -101,7 +106,7 @@ class Bulletin {
     __shared__ unsigned long long inBlock[kBlockThreads];
     if (!launch.sharing.stopsEarly) return;
     const bool isShared = gridDim.y > 1 && seat.groups == 1;
-    found_ = isShared ? &reinterpret_cast<Meeting*>(launch.scratch)[tile].found : &inBlock[seat.group];
+    found_ = isShared ? &meetingsOf(launch, tile)->found : &inBlock[seat.group];
     if (seat.lane == 0) inBlock[seat.group] = 0;
     __syncthreads();
   }
@@ -206,39 +211,46 @@ __global__ void __launch_bounds__(kBlockThreads, Reader::kResidentBlocks)
   awaitEarlierKernels();
   const auto partials = foldShare<F, Reader>(launch, outputs, tile, seat);
 
-  // The same code merges this block's lanes and then, in the last block, the saved partials.
+  // The same code merges this block's lanes and then, level by level, the saved partials of `launch.fanIn` splits.
+  int slot = static_cast<int>(blockIdx.y);
+  int spacing = 1;
+  int saves = 0;
 #pragma unroll 1
-  for (bool fromSaved = false;; fromSaved = true) {
+  for (int covered = 1;; covered *= launch.fanIn) {
 #pragma unroll 1
     for (int c = 0; c < columns; ++c) {
       // Few tiles are ever split, so 32 bits hold this.
-      const auto saved = [&] {
+      const auto saved = [&](int split) {
         return reinterpret_cast<Partial*>(launch.scratch + kZeroedBytes) +
-               (static_cast<int>(number) * columns + c) * splits;
+               ((split * columns + c) * static_cast<int>(launch.groups) + static_cast<int>(number));
       };
       Partial partial = partials[0];
       TADPOLE_UNROLL
       for (int i = 1; i < Reader::kColumns; ++i) partial = i == c ? partials[i] : partial;
-      if (fromSaved) {
+      if (saves != 0) {
         partial = Partial::identity();
 #pragma unroll(sizeof(Partial) <= 16 ? 4 : 1)
-        for (int split = c < outputs.count ? seat.lane : splits; split < splits; split += seat.lanes) {
-          partial.merge(loadSaved(saved() + split), launch.settings);
+        for (int i = c < outputs.count ? seat.lane : saves; i < saves; i += seat.lanes) {
+          partial.merge(loadSaved(saved(slot + i * spacing)), launch.settings);
         }
       }
-      mergeLanes<Reader>(partial, launch.settings, seat, fromSaved ? splits : seat.lanes, c == 0);
+      mergeLanes<Reader>(partial, launch.settings, seat, saves != 0 ? saves : seat.lanes, c == 0);
       if (seat.lane != 0 || c >= outputs.count) continue;
-      if (splits == 1 || fromSaved) {
+      if (covered >= splits) {
         writeOutputs(partial, launch, outputs.at + launch.across.stride * c);
       } else {
-        saved()[blockIdx.y] = partial;
+        *saved(slot) = partial;
       }
     }
-    if (splits == 1 || fromSaved) return;
-    Meeting& meeting = reinterpret_cast<Meeting*>(launch.scratch)[tile];
-    if (!arrivesLast(&meeting.arrivals, splits)) return;
-    if (folds::Settles<Partial> && seat.lane == 0 && seat.group == 0) meeting.found = 0;
+    if (covered >= splits) break;
+    spacing = covered;
+    slot &= -(covered * launch.fanIn);
+    saves = min(launch.fanIn, ((splits - slot - 1) >> (__ffs(spacing) - 1)) + 1);
+    // A meeting is counted at its second slot, which is no other meeting's. A count of one stays zero, so those share
+    // slot 0.
+    if (!arrivesLast(&meetingsOf(launch, tile)[saves > 1 ? slot + spacing : 0].arrivals, saves)) return;
   }
+  if (folds::Settles<Partial> && splits > 1 && seat.lane == 0 && seat.group == 0) meetingsOf(launch, tile)->found = 0;
 }
 
 }  // namespace tadpole::gpu

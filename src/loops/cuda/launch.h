@@ -89,6 +89,7 @@ struct Launch {
   folds::Settings settings;
   Sink sinks[2];
   char* scratch;
+  int fanIn;  ///< Splits that one block merges: a power of two.
 
   Stage xStage;
   Stage yStage;
@@ -100,7 +101,7 @@ struct Launch {
   DeviceAxis axes[Axes::kCapacity];
 };
 
-/// What a split launch keeps for each tile in the zeroed part of its scratch.
+/// What a split launch keeps for each block in the zeroed part of its scratch.
 struct Meeting {
   unsigned long long found;  ///< The complement of the lowest index that has matched, so that zero means none.
   unsigned int arrivals;
