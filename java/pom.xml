@@ -10,6 +10,7 @@
   <modules>
     <module>tadpole</module>
     <module>tadpole-nd4j</module>
+    <module>tadpole-spark</module>
     <module>benchmarks</module>
   </modules>
 
@@ -62,6 +63,14 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.2</version>
           <configuration>
+            <!-- The default leaves out nested classes, such as RaggedTest.OnHost. -->
+            <includes>
+              <include>**/*Test.java</include>
+              <include>**/*Test$On*.java</include>
+            </includes>
+            <excludes>
+              <exclude/>
+            </excludes>
             <systemPropertyVariables>
               <tadpole.root>${tadpole.root}</tadpole.root>
               <tadpole.version>${project.version}</tadpole.version>

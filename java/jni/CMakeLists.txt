@@ -3,7 +3,7 @@
 # Only the headers are needed. Naming a component keeps FindJNI from asking for AWT, which headless JDKs lack.
 find_package(JNI REQUIRED OPTIONAL_COMPONENTS JVM)
 
-add_library(tadpole_jni MODULE call.cpp device.cpp library.cpp)
+add_library(tadpole_jni MODULE call.cpp device.cpp library.cpp partial.cpp)
 target_link_libraries(tadpole_jni PRIVATE tadpole_engine JNI::JNI)
 target_compile_definitions(tadpole_jni PRIVATE TADPOLE_VERSION="${PROJECT_VERSION}")
 

@@ -1,108 +1,40 @@
-// The entries that take a reduction. org.tadpole.Call writes its arguments as one array of words, because each JNI
-// access to an array costs about as much as a small reduction; that class describes the layout.
-#include <engine/reduce.h>
-#include <ops/op_table.h>
+// The entries for reductions, selections and ragged reductions.
+#include "call.h"
 
-#include <memory>
-
-#include "bridge.h"
+#include <engine/ragged.h>
+#include <engine/select.h>
 
 namespace tadpole::jni {
 namespace {
 
-constexpr int kMaxArrays = 4;
-constexpr int kMaxParameters = 3;
-constexpr LongType kReturnedWord = kMaxArrays;
-enum ParameterKind : LongType { kReal, kSigned, kUnsigned };
+/// org.tadpole.Call.Kind
+enum class Kind : jint { Reduce, Select, ByOffsets, BySortedIds, ByUnsortedIds, ByKey };
 
-/// A copy of the caller's words, read front to back.
-class Words {
- public:
-  Words(JNIEnv* env, jlongArray words, jint count) {
-    if (count > kInlineCount) spilled_.reset(new LongType[count]);
-    LongType* copy = spilled_ ? spilled_.get() : inline_;
-    env->GetLongArrayRegion(words, 0, count, reinterpret_cast<jlong*>(copy));
-    next_ = copy;
+Selection selectionOf(const Request& request) {
+  return {request.op, request.x, request.y, request.dims, request.companion, request.z};
+}
+
+void run(Kind kind, const Call& call) {
+  const Context& context = call.context;
+  const Request& request = call.request;
+  switch (kind) {
+    case Kind::Reduce: return reduce(context, request);
+    case Kind::Select: return select(context, selectionOf(request));
+    case Kind::ByOffsets: return reduceSegments(context, request.op, request.x, request.y, request.z);
+    case Kind::BySortedIds: return reduceByIds(context, request.op, request.x, request.y, IdOrder::Sorted, request.z);
+    case Kind::ByUnsortedIds:
+      return reduceByIds(context, request.op, request.x, request.y, IdOrder::Unsorted, request.z);
+    case Kind::ByKey:
+      return reduceByKey(context, request.op, request.x, request.y, request.z, request.companion, call.runCount);
   }
-
-  LongType next() { return *next_++; }
-
-  std::span<const LongType> list() {
-    const std::span<const LongType> values(next_ + 1, static_cast<size_t>(*next_));
-    next_ += 1 + values.size();
-    return values;
-  }
-
- private:
-  static constexpr int kInlineCount = 128;
-  LongType inline_[kInlineCount];
-  std::unique_ptr<LongType[]> spilled_;
-  const LongType* next_;
-};
-
-/// A decoded call. Its Java arrays stay pinned for as long as it lives.
-class Call {
- public:
-  Call(JNIEnv* env, jlongArray words, jint count, jarray a = nullptr, jarray b = nullptr, jarray c = nullptr,
-       jarray d = nullptr)
-      : words_(env, words, count), arrays_{{env, a}, {env, b}, {env, c}, {env, d}} {
-    context = {
-        .device = nextInt(), .threads = nextInt(), .stream = toPointer(words_.next()), .skipNan = nextInt() != 0};
-    const auto family = static_cast<Family>(nextInt());
-    request.op = findOp(family, nextInt());
-    request.allPairs = family == Family::AllPairs;
-    request.dims = words_.list();
-    request.parameters = nextParameters();
-    request.x = nextInput();
-    request.y = nextInput();
-    request.z = nextResult();
-    request.companion = nextResult();
-  }
-
-  Context context;
-  Request request{};
-  jlong returnedWord = 0;  ///< Takes a one-element result, which spares pinning an array for it.
-
- private:
-  int nextInt() { return static_cast<int>(words_.next()); }
-
-  std::span<const Number> nextParameters() {
-    const std::span<const LongType> pairs = words_.list();
-    const size_t count = pairs.size() / 2;
-    for (size_t i = 0; i < count; ++i) {
-      const LongType kind = pairs[2 * i], bits = pairs[2 * i + 1];
-      parameters_[i] = kind == kReal     ? Number(bitCast<double>(bits))
-                       : kind == kSigned ? Number(bits)
-                                         : Number(static_cast<uint64_t>(bits));
-    }
-    return {parameters_, count};
-  }
-
-  Input nextInput() {
-    const std::span<const LongType> shapeInfo = words_.list();
-    if (shapeInfo.empty()) return {};
-    const PinnedArray& array = arrays_[words_.next()];
-    return {array.readAt(words_.next()), shapeInfo.data()};
-  }
-
-  Result nextResult() {
-    const std::span<const LongType> shapeInfo = words_.list();
-    if (shapeInfo.empty()) return {};
-    const LongType place = words_.next(), offset = words_.next();
-    return {place == kReturnedWord ? &returnedWord : arrays_[place].writeAt(offset), shapeInfo.data()};
-  }
-
-  Words words_;
-  PinnedArray arrays_[kMaxArrays];
-  Number parameters_[kMaxParameters];
-};
+}
 
 }  // namespace
 
-TADPOLE_JNI(jlong, reduce, jlongArray words, jint count, jarray a, jarray b, jarray c, jarray d) {
+TADPOLE_JNI(jlong, run, jint kind, jlongArray words, jint count, jarray a, jarray b, jarray c, jarray d, jarray e) {
   return guarded(env, [&] {
-    Call call(env, words, count, a, b, c, d);
-    reduce(call.context, call.request);
+    Call call(env, words, count, a, b, c, d, e);
+    run(static_cast<Kind>(kind), call);
     return call.returnedWord;
   });
 }
@@ -124,11 +56,19 @@ TADPOLE_JNI(jlong, reduceVector, jint family, jint opNum, jint threads, jboolean
 TADPOLE_JNI(jlongArray, outputShape, jlongArray words, jint count, jboolean keepDims) {
   return guarded(env, [&] {
     const std::vector<LongType> extents = outputShape(Call(env, words, count).request, keepDims != JNI_FALSE);
-    const auto rank = static_cast<jsize>(extents.size());
-    jlongArray result = env->NewLongArray(rank);
-    if (result != nullptr) env->SetLongArrayRegion(result, 0, rank, reinterpret_cast<const jlong*>(extents.data()));
-    return result;
+    return toJava(env, extents);
   });
+}
+
+TADPOLE_JNI(jlongArray, selectionShape, jlongArray words, jint count, jlong k) {
+  return guarded(env, [&] {
+    const std::vector<LongType> extents = outputShape(selectionOf(Call(env, words, count).request), k);
+    return toJava(env, extents);
+  });
+}
+
+TADPOLE_JNI(void, checkSegments, jint gpu, jlong stream) {
+  guarded(env, [&] { checkSegments({.device = gpu, .stream = toPointer(stream)}); });
 }
 
 }  // namespace tadpole::jni

@@ -76,7 +76,7 @@
           </archive>
         </configuration>
         <executions>
-          <!-- The backend's tests share ChildJvm. -->
+          <!-- The other modules' tests share ChildJvm and Snippet. -->
           <execution>
             <goals>
               <goal>test-jar</goal>

@@ -2,21 +2,26 @@ package org.tadpole;
 
 import java.lang.ref.Reference;
 import java.math.BigInteger;
+import java.util.Arrays;
+import java.util.Objects;
 
 /**
- * Writes one reduction's arguments as the words that jni/call.cpp reads, and makes the call. A list is its length and
+ * Writes one call's arguments as the words that jni/call.h reads, and makes the call. A list is its length and
  * then its words.
  *
  * <pre>
- * device, threads, stream, skipNan, family, opNum, list of axes, list of (kind, bits) parameters, x, y, z, companion
+ * device, threads, stream, skipNan, family, opNum, list of axes, list of (kind, bits) parameters, five operands
  * </pre>
  *
- * An operand is its shapeInfo as a list, empty if it is absent, and then a place and a byte offset. Places 0 to 3 are
- * the array arguments of the native call, where null means that the offset is an address.
+ * The first two operands are inputs. An operand is its shapeInfo as a list, empty if it is absent, and then a place and
+ * a byte offset. Places 0 to 4 are the array arguments of the native call, where null means that the offset is an
+ * address.
  */
 final class Call {
     private static final int FIXED_WORDS = 8;
-    private static final int RETURNED_WORD = 4;
+    private static final int INPUTS = 2;
+    private static final int OPERANDS = 5;
+    private static final int RETURNED_WORD = OPERANDS;
     private static final int REAL = 0;
     private static final int SIGNED = 1;
     private static final int UNSIGNED = 2;
@@ -30,16 +35,23 @@ final class Call {
         }
     }
 
-    private Call() {}
+    /** What the engine is asked for, in the order of jni/call.cpp, with its names for the operands. */
+    enum Kind {
+        REDUCE("x", "y", "z", "companion"),
+        SELECT("x", "y", "indices", "values"),
+        BY_OFFSETS("x", "offsets", "z"),
+        BY_SORTED_IDS("x", "ids", "z"),
+        BY_UNSORTED_IDS("x", "ids", "z"),
+        BY_KEY("x", "keys", "z", "unique_keys", "run_count");
 
-    /** y and the companion may be null. */
-    static void reduce(Reduction reduction, Tensor x, Tensor y, Tensor z, Tensor companion) {
-        z.requireWritable("z");
-        if (companion != null) {
-            companion.requireWritable("companion");
+        private final String[] names;
+
+        Kind(String... names) {
+            this.names = names;
         }
-        run(reduction, x, y, z, companion);
     }
+
+    private Call() {}
 
     /** The bits of a one-element result. x is on the host. */
     static long reduceToBits(Reduction reduction, Tensor x, Tensor y, DataType type) {
@@ -47,7 +59,7 @@ final class Call {
         if (plain && y == null && x.rank() == 1) {
             return reduceVector(reduction, x, type);
         }
-        return run(reduction, x, y, RETURNED[type.ordinal()], null);
+        return run(Kind.REDUCE, reduction, x, y, RETURNED[type.ordinal()]);
     }
 
     /** The commonest small call needs no array of words, which halves the cost of reaching the engine. */
@@ -73,7 +85,7 @@ final class Call {
     }
 
     static long[] outputShape(Reduction reduction, Tensor x, Tensor y) {
-        long[] words = encode(reduction, x, y, null, null);
+        long[] words = encode(reduction, x, y);
         return Native.outputShape(words, words.length, reduction.keepDims);
     }
 
@@ -98,44 +110,69 @@ final class Call {
         return integer || value instanceof Short || value instanceof Byte ? SIGNED : REAL;
     }
 
-    private static long run(Reduction reduction, Tensor x, Tensor y, Tensor z, Tensor companion) {
-        long[] words = encode(reduction, x, y, z, companion);
+    /** Absent operands are null, or left off the end. */
+    static long run(Kind kind, Reduction reduction, Tensor... operands) {
+        int device = operands[0].device();
+        long[] words = encode(reduction, operands);
+        Object[] arrays = new Object[OPERANDS];
         try (Leases leases = new Leases()) {
             if (reduction.stream != null) {
-                reduction.stream.requireDevice(x.device());
+                reduction.stream.requireDevice(device);
                 leases.take(reduction.stream.lifetime);
             }
-            Object a = use(leases, "x", x, x);
-            Object b = use(leases, "y", y, x);
-            Object c = use(leases, "z", z, x);
-            Object d = use(leases, "companion", companion, x);
-            return Native.reduce(
-                    words,
-                    words.length,
-                    a,
-                    b == a ? null : b,
-                    c == a || c == b ? null : c,
-                    d == a || d == b || d == c ? null : d);
+            for (int i = 0; i < operands.length; i++) {
+                if (operands[i] != null) {
+                    check(kind.names[i], operands[i], device, i >= INPUTS);
+                    leases.take(operands[i].memory.lifetime);
+                    arrays[placeOf(operands, i)] = operands[i].memory.array;
+                }
+            }
+            return Native.run(
+                    kind.ordinal(), words, words.length, arrays[0], arrays[1], arrays[2], arrays[3], arrays[4]);
         }
     }
 
-    /** Holds an operand for the call, and returns its Java array if it has one. */
-    private static Object use(Leases leases, String name, Tensor operand, Tensor x) {
-        if (operand == null) {
-            return null;
+    /** As {@link #run}, into dense Java arrays wherever x is. On a GPU it waits. */
+    static void runToHost(Kind kind, Reduction reduction, Tensor... operands) {
+        int device = operands[0].device();
+        if (device == Tadpole.HOST) {
+            run(kind, reduction, operands);
+            return;
         }
-        if (operand.device() != x.device()) {
-            throw new IllegalArgumentException(name + " is on " + Tadpole.placeName(operand.device()) + ", but x is on "
-                    + Tadpole.placeName(x.device()));
+        DeviceStream stream = reduction.stream == null ? DeviceStream.defaultOf(device) : reduction.stream;
+        Tensor[] onDevice = operands.clone();
+        DeviceBuffer[] buffers = new DeviceBuffer[operands.length];
+        try {
+            for (int i = INPUTS; i < operands.length; i++) {
+                buffers[i] = DeviceBuffer.allocate(device, operands[i].memory.bytes);
+                onDevice[i] = Tensor.of(buffers[i], operands[i].type(), operands[i].shape());
+            }
+            run(kind, reduction, onDevice);
+            if (kind != Kind.REDUCE && kind != Kind.SELECT) {
+                checkSegments(stream);
+            }
+            for (int i = INPUTS; i < operands.length; i++) {
+                buffers[i].read(operands[i], stream);
+            }
+        } finally {
+            Arrays.stream(buffers).filter(Objects::nonNull).forEach(DeviceBuffer::close);
         }
-        leases.take(operand.memory.lifetime);
-        return operand.memory.array;
     }
 
-    private static long[] encode(Reduction reduction, Tensor x, Tensor y, Tensor z, Tensor companion) {
-        int listWords = reduction.axes.length + reduction.parameters.length;
-        long[] words = new long[FIXED_WORDS + listWords + wordsOf(x) + wordsOf(y) + wordsOf(z) + wordsOf(companion)];
-        words[0] = x.device();
+    static void checkSegments(DeviceStream stream) {
+        try (Leases leases = new Leases()) {
+            leases.take(stream.lifetime);
+            Native.checkSegments(stream.device(), stream.handle);
+        }
+    }
+
+    static long[] encode(Reduction reduction, Tensor... operands) {
+        int count = FIXED_WORDS + reduction.axes.length + reduction.parameters.length + OPERANDS;
+        for (Tensor operand : operands) {
+            count += operand == null ? 0 : 2 + operand.shapeInfo.length;
+        }
+        long[] words = new long[count];
+        words[0] = operands[0].device();
         words[1] = reduction.threads;
         words[2] = reduction.stream == null ? 0 : reduction.stream.handle;
         words[3] = reduction.skipNan ? 1 : 0;
@@ -143,39 +180,44 @@ final class Call {
         words[5] = reduction.op.opNum();
         int next = putList(words, 6, reduction.axes);
         next = putList(words, next, reduction.parameters);
-
-        // Operands over one array share its first place. Pinned twice, it could be copied twice, and the engine would
-        // see no overlap.
-        next = putOperand(words, next, x, 0);
-        next = putOperand(words, next, y, sharesArray(y, x) ? 0 : 1);
-        boolean returned = z != null && z == RETURNED[z.type().ordinal()];
-        next = putOperand(words, next, z, returned ? RETURNED_WORD : sharesArray(z, x) ? 0 : sharesArray(z, y) ? 1 : 2);
-        int place = sharesArray(companion, x) ? 0 : sharesArray(companion, y) ? 1 : sharesArray(companion, z) ? 2 : 3;
-        putOperand(words, next, companion, place);
+        for (int i = 0; i < operands.length; i++) {
+            Tensor operand = operands[i];
+            if (operand == null) {
+                next++;
+            } else {
+                next = putList(words, next, operand.shapeInfo);
+                words[next++] = operand == RETURNED[operand.type().ordinal()] ? RETURNED_WORD : placeOf(operands, i);
+                words[next++] = operand.start();
+            }
+        }
         return words;
     }
 
-    private static boolean sharesArray(Tensor a, Tensor b) {
-        return a != null && b != null && a.memory.array == b.memory.array;
+    private static void check(String name, Tensor operand, int device, boolean isOutput) {
+        if (operand.device() != device) {
+            throw new IllegalArgumentException(name + " is on " + Tadpole.placeName(operand.device()) + ", but x is on "
+                    + Tadpole.placeName(device));
+        }
+        if (isOutput) {
+            operand.requireWritable(name);
+        }
     }
 
-    private static int wordsOf(Tensor operand) {
-        return operand == null ? 1 : 3 + operand.shapeInfo.length;
+    /**
+     * Operands over one array share its first place. Pinned twice, it could be copied twice, and the engine would see
+     * no overlap.
+     */
+    private static int placeOf(Tensor[] operands, int index) {
+        int place = 0;
+        while (operands[place] == null || operands[place].memory.array != operands[index].memory.array) {
+            place++;
+        }
+        return place;
     }
 
     private static int putList(long[] words, int next, long[] list) {
         words[next] = list.length;
         System.arraycopy(list, 0, words, next + 1, list.length);
         return next + 1 + list.length;
-    }
-
-    private static int putOperand(long[] words, int next, Tensor operand, int place) {
-        if (operand == null) {
-            return next + 1;
-        }
-        int end = putList(words, next, operand.shapeInfo);
-        words[end] = place;
-        words[end + 1] = operand.start();
-        return end + 2;
     }
 }

@@ -21,7 +21,8 @@ final class Native {
 
     static native long bufferAddress(Buffer direct);
 
-    static native long reduce(long[] words, int count, Object a, Object b, Object c, Object d);
+    /** {@link Call} describes the arguments. */
+    static native long run(int kind, long[] words, int count, Object a, Object b, Object c, Object d, Object e);
 
     /** Returns the bits of the one result. The options are shapeInfo's, and name a type. */
     static native long reduceVector(
@@ -37,6 +38,24 @@ final class Native {
             long zOptions);
 
     static native long[] outputShape(long[] words, int count, boolean keepDims);
+
+    static native long[] selectionShape(long[] words, int count, long k);
+
+    static native void checkSegments(int device, long stream);
+
+    /** A partial travels as its serialised bytes. A negative k means a reduction, and not top-k. */
+    static native byte[] partialCreate(long[] words, int count, long k);
+
+    static native byte[] partialUpdate(byte[] partial, long firstRow, long[] words, int count, Object array);
+
+    static native byte[] partialMerge(byte[] partial, byte[] other);
+
+    static native long partialRows(byte[] partial);
+
+    static native long[] partialShapeInfo(byte[] partial, boolean ofCompanion);
+
+    /** The arrays have the types and lengths of {@link #partialShapeInfo}. The companion may be null. */
+    static native void partialFinish(byte[] partial, Object z, Object companion);
 
     static native int deviceCount();
 

@@ -1,5 +1,6 @@
 package org.tadpole;
 
+import java.util.Arrays;
 import java.util.Objects;
 
 /**
@@ -150,7 +151,7 @@ public final class Reduction {
 
     public Tensor apply(Tensor x, Tensor y) {
         Tensor z = Tensor.allocate(op.outputType(x.type()), outputShape(x, y));
-        toHost(x, y, z, null);
+        Call.runToHost(Call.Kind.REDUCE, this, x, y, z);
         return z;
     }
 
@@ -159,21 +160,22 @@ public final class Reduction {
         long[] shape = outputShape(x, null);
         Tensor z = Tensor.allocate(op.outputType(x.type()), shape);
         Tensor companion = Tensor.allocate(op.companionType(x.type()), shape);
-        toHost(x, null, z, companion);
+        Call.runToHost(Call.Kind.REDUCE, this, x, null, z, companion);
         return new Results(z, companion);
     }
 
     /** Writes to z, which has the result's extents, with or without those of 1, and any strides. */
     public void into(Tensor x, Tensor z) {
-        Call.reduce(this, x, null, z, null);
+        into(x, null, z);
     }
 
     public void into(Tensor x, Tensor y, Tensor z) {
-        Call.reduce(this, x, y, z, null);
+        Call.run(Call.Kind.REDUCE, this, x, y, Objects.requireNonNull(z, "z"));
     }
 
     public void intoWithCompanion(Tensor x, Tensor z, Tensor companion) {
-        Call.reduce(this, x, null, z, Objects.requireNonNull(companion, "companion"));
+        Objects.requireNonNull(companion, "companion");
+        Call.run(Call.Kind.REDUCE, this, x, null, Objects.requireNonNull(z, "z"), companion);
     }
 
     /** A result of one element. */
@@ -202,31 +204,24 @@ public final class Reduction {
             return Call.reduceToBits(this, x, y, type);
         }
         Tensor z = Tensor.allocate(type);
-        toHost(x, y, z, null);
+        Call.runToHost(Call.Kind.REDUCE, this, x, y, z);
         return Elements.bitsAt(z.memory.array, 0);
     }
 
-    /** Writes to host outputs, wherever x is. */
-    private void toHost(Tensor x, Tensor y, Tensor z, Tensor companion) {
-        int device = x.device();
-        if (device == Tadpole.HOST) {
-            Call.reduce(this, x, y, z, companion);
-            return;
-        }
-        try (DeviceBuffer first = DeviceBuffer.allocate(device, z.memory.bytes);
-                DeviceBuffer second =
-                        companion == null ? null : DeviceBuffer.allocate(device, companion.memory.bytes)) {
-            Call.reduce(this, x, y, shapedAs(z, first), companion == null ? null : shapedAs(companion, second));
-            DeviceStream used = stream == null ? DeviceStream.defaultOf(device) : stream;
-            first.read(z, used);
-            if (companion != null) {
-                second.read(companion, used);
-            }
-        }
+    /** The output of a ragged reduction, in a new Java array. */
+    Tensor allocateRows(Tensor x, long rows) {
+        long[] shape = x.rank() == 0 ? new long[1] : x.shape(); // The engine refuses a scalar.
+        shape[0] = rows;
+        return Tensor.allocate(op.outputType(x.type()), shape);
     }
 
-    private static Tensor shapedAs(Tensor host, DeviceBuffer buffer) {
-        return Tensor.of(buffer, host.type(), host.shape());
+    /** Refuses the settings that a ragged reduction would ignore. */
+    Reduction alongRows() {
+        if (Arrays.stream(axes).anyMatch(axis -> axis != 0)) {
+            throw new IllegalArgumentException(
+                    "the axes are " + Arrays.toString(axes) + ", expected none or 0: segments lie along axis 0");
+        }
+        return this;
     }
 
     private Reduction with(Number... values) {

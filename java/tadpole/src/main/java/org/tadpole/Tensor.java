@@ -196,6 +196,15 @@ public final class Tensor {
         return memory.address + offset * type.size();
     }
 
+    /** A copy of the first rows of a tensor that {@link #allocate} made. */
+    Tensor firstRows(long rows) {
+        long[] shape = shape();
+        shape[0] = rows;
+        Tensor copy = allocate(type, shape);
+        System.arraycopy(memory.array, 0, copy.memory.array, 0, (int) copy.length());
+        return copy;
+    }
+
     void requireWritable(String name) {
         if (memory.readOnly) {
             throw new IllegalArgumentException(name + " is over a read-only buffer");

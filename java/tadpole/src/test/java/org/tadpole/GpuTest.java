@@ -3,8 +3,6 @@ package org.tadpole;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
-import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.tadpole.ReductionTest.assertRefused;
 
 import java.nio.FloatBuffer;
@@ -15,21 +13,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Skipped without a GPU, unless TADPOLE_REQUIRE_GPU=1 is in the environment. */
+@Gpu
 class GpuTest {
     private static final Reduction SUM = Reduction.of(Op.SUM);
     private static final int MEGA = 1 << 20;
-
-    @BeforeEach
-    void needsAGpu() {
-        assumeTrue(Tadpole.deviceCount() > 0 || "1".equals(System.getenv("TADPOLE_REQUIRE_GPU")));
-        assertTrue(Tadpole.deviceCount() > 0, "there is no GPU");
-    }
 
     @ParameterizedTest
     @EnumSource
@@ -39,6 +30,24 @@ class GpuTest {
                 DeviceBuffer ys = example.y == null ? null : DeviceBuffer.copyOf(0, Tensor.of(example.y))) {
             Tensor y = ys == null ? null : Tensor.of(ys, DataType.FLOAT64);
             assertEquals(example.expected, example.reduction.toDouble(Tensor.of(xs, DataType.FLOAT64), y), 1e-13);
+        }
+    }
+
+    @Test
+    void selectionsAgreeWithTheHost() {
+        Tensor host = Tensor.of(new Random(2).ints(300 * 40, 0, 100).toArray(), 300, 40);
+        try (DeviceBuffer buffer = DeviceBuffer.copyOf(0, host)) {
+            Tensor x = Tensor.of(buffer, DataType.INT32, 300, 40);
+            Selection top = Selection.largest(5).along(0);
+            assertArrayEquals(
+                    top.apply(host).indices().toLongArray(),
+                    top.apply(x).indices().toLongArray());
+            Selection near = Selection.nearest(Op.MANHATTAN, 3).along(1);
+            assertArrayEquals(
+                    near.apply(host, host).values().toDoubleArray(),
+                    near.apply(x, x).values().toDoubleArray());
+            assertRefused("expected the host", () -> Partial.of(SUM, DataType.INT32, 40)
+                    .update(x, 0));
         }
     }
 
@@ -105,11 +114,7 @@ class GpuTest {
         try (DeviceBuffer buffer = DeviceBuffer.copyOf(0, Tensor.of(new float[] {1, 2}))) {
             Tensor x = Tensor.of(buffer, DataType.FLOAT32);
             Tensor host = Tensor.of(new float[4]);
-            assertRefused("z is on the host", () -> SUM.into(x, Tensor.of(new float[1])));
-            assertRefused("y is on GPU 0", () -> Reduction.of(Op.DOT).apply(Tensor.of(new float[2]), x));
             assertRefused("dense", () -> buffer.write(host.view(0, new long[] {2}, new long[] {2}), stream));
-            long hostAddress = Native.bufferAddress(TensorTest.direct(8));
-            assertRefused("not in GPU memory", () -> Tensor.ofDevicePointer(hostAddress, x.shapeInfo));
             assertThrows(IndexOutOfBoundsException.class, () -> Tensor.of(buffer, DataType.FLOAT32, 3));
             assertThrows(IndexOutOfBoundsException.class, () -> buffer.read(host, stream));
             assertThrows(OutOfMemoryError.class, () -> DeviceBuffer.allocate(0, 1L << 50));

@@ -16,10 +16,12 @@ import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
 
 /** The ways in which JNI libraries go wrong. {@link HazardsTest} runs each in a JVM of its own. */
 final class Hazards {
     private static final Reduction SUM = Reduction.of(Op.SUM);
+    private static final int REPEATS = 2048;
     private static final double SERIES_SUM = 0.69314968;
 
     /** The documented bound: 64 u times the sum of the absolute terms, which is under 13. */
@@ -83,18 +85,21 @@ final class Hazards {
     }
 
     static void aDroppedBufferOutlivesItsCall() {
+        Semaphore collections = new Semaphore(0);
         Thread collector = new Thread(() -> {
             while (true) {
+                collections.acquireUninterruptibly();
                 System.gc();
-                Thread.yield();
             }
         });
         collector.setDaemon(true);
         collector.start();
         float[] series = series();
-        for (int round = 0; round < 100; round++) {
-            assertEquals(SERIES_SUM, SUM.toDouble(repeated(inDirectBuffer(series))) / 64, SERIES_ERROR);
-            assertEquals(SERIES_SUM, SUM.toDouble(Tensor.of(series.clone())), SERIES_ERROR);
+        for (int round = 0; round < 20; round++) {
+            assertEquals(
+                    SERIES_SUM, SUM.toDouble(repeated(inDirectBuffer(series), collections)) / REPEATS, SERIES_ERROR);
+            assertEquals(
+                    SERIES_SUM, SUM.toDouble(repeated(Tensor.of(series.clone()), collections)) / REPEATS, SERIES_ERROR);
         }
     }
 
@@ -152,9 +157,10 @@ final class Hazards {
                 TensorTest.direct(4 * values.length).asFloatBuffer().put(values).flip());
     }
 
-    /** Makes the call long enough for a collection to fall inside it. */
-    private static Tensor repeated(Tensor vector) {
-        return vector.view(0, new long[] {64, vector.length()}, new long[] {0, 1});
+    /** Asks for a collection, and makes the call long enough for it to fall inside. */
+    private static Tensor repeated(Tensor vector, Semaphore collections) {
+        collections.release();
+        return vector.view(0, new long[] {REPEATS, vector.length()}, new long[] {0, 1});
     }
 
     private static Tensor element(double[] data, int index) {

@@ -1,9 +1,7 @@
 package org.tadpole;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.InputStream;
 import java.lang.reflect.Modifier;
@@ -43,14 +41,6 @@ class NativeLibraryTest {
         String output = ChildJvm.run(List.of("-Djava.io.tmpdir=" + folder), NativeLibraryTest.class);
         assertTrue(output.contains(folder.toRealPath() + "/tadpole"), output);
         assertEquals(List.of(), List.of(folder.toFile().list()));
-    }
-
-    @Test
-    void withoutAGpuDeviceCallsThrow() {
-        assumeTrue(Tadpole.deviceCount() == 0);
-        assertThrows(DeviceException.class, () -> DeviceBuffer.allocate(0, 16));
-        assertThrows(DeviceException.class, () -> DeviceStream.create(0));
-        assertThrows(DeviceException.class, () -> DeviceStream.defaultOf(0).synchronize());
     }
 
     /** Prints where libgomp was loaded from. */

@@ -106,19 +106,10 @@ class ReductionTest {
     }
 
     @Test
-    void badArgumentsAreRefusedWithTheirCauseAndNothingWritten() {
-        long[] z = {-1, -1};
-        assertRefused("3", () -> SUM.along(3).into(CUBE, Tensor.of(z)));
-        assertRefused("[2]", () -> SUM.along(0, 2).into(CUBE, Tensor.of(z)));
-        assertRefused("int64", () -> Reduction.of(Op.MEAN).along(1, 2).into(CUBE, Tensor.of(z)));
-        assertRefused("y", () -> Reduction.of(Op.DOT).apply(CUBE));
-        assertRefused("y", () -> SUM.apply(CUBE, CUBE));
-        assertRefused("norm_p", () -> Reduction.of(Op.NORM_P).apply(CUBE));
-        assertRefused("sum", () -> SUM.applyWithCompanion(CUBE));
+    void aResultThatIsNotWhatWasAskedForIsRefused() {
         assertRefused("[3]", () -> SUM.along(0, 2).toLong(CUBE));
         assertRefused("not integers", () -> Reduction.of(Op.MEAN).toLong(CUBE));
         assertRefused("GPU 0", () -> SUM.on(DeviceStream.defaultOf(0)).apply(CUBE));
-        assertArrayEquals(new long[] {-1, -1}, z);
     }
 
     @Test

@@ -11,7 +11,7 @@ import org.nd4j.linalg.api.shape.Shape;
 final class CustomArguments {
     final List<INDArray> inputs;
     final List<INDArray> outputs;
-    private final CustomOp op;
+    final CustomOp op;
     private final OpContext context;
 
     CustomArguments(CustomOp op, OpContext context) {
@@ -38,6 +38,10 @@ final class CustomArguments {
         return index < values.size() && values.get(index) != 0;
     }
 
+    long[] integers() {
+        return context == null ? op.iArgs() : toArray(context.getIArguments());
+    }
+
     DataType typeOr(DataType fallback) {
         List<DataType> types = context == null ? List.of(op.dArgs()) : context.getDArguments();
         return types.isEmpty() ? fallback : types.get(0);
@@ -48,7 +52,7 @@ final class CustomArguments {
      * differ on what is meant: both are given, input 1 is empty, or a scalar has axes.
      */
     int[] axes() {
-        long[] given = context == null ? op.iArgs() : toArray(context.getIArguments());
+        long[] given = integers();
         if (inputs.size() > 1) {
             INDArray list = inputs.get(1);
             if (given.length > 0 || list.isEmpty() || !list.isZ() || !list.isVectorOrScalar()) {

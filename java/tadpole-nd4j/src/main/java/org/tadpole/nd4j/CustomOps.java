@@ -24,6 +24,17 @@ final class CustomOps {
             Map.entry("reduce_variance", arguments -> CustomReduction.spread(Op.VARIANCE, arguments)),
             Map.entry("reduce_stdev", arguments -> CustomReduction.spread(Op.STDDEV, arguments)),
             Map.entry("reduce_logsumexp", CustomReduction::logSumExp),
+            Map.entry("segment_sum", arguments -> CustomSegments.sorted(Op.SUM, arguments)),
+            Map.entry("segment_mean", arguments -> CustomSegments.sorted(Op.MEAN, arguments)),
+            Map.entry("segment_prod", arguments -> CustomSegments.sorted(Op.PROD, arguments)),
+            Map.entry("segment_min", arguments -> CustomSegments.sorted(Op.MIN, arguments)),
+            Map.entry("segment_max", arguments -> CustomSegments.sorted(Op.MAX, arguments)),
+            Map.entry("unsorted_segment_sum", arguments -> CustomSegments.unsorted(Op.SUM, arguments)),
+            Map.entry("unsorted_segment_mean", arguments -> CustomSegments.unsorted(Op.MEAN, arguments)),
+            Map.entry("unsorted_segment_prod", arguments -> CustomSegments.unsorted(Op.PROD, arguments)),
+            Map.entry("unsorted_segment_min", arguments -> CustomSegments.unsorted(Op.MIN, arguments)),
+            Map.entry("unsorted_segment_max", arguments -> CustomSegments.unsorted(Op.MAX, arguments)),
+            Map.entry(CustomTopK.NAME, CustomTopK::of),
             Map.entry("moments", CustomReduction::moments));
 
     private CustomOps() {}

@@ -26,8 +26,7 @@ final class CustomReduction implements CustomCall {
 
     static CustomCall index(Op op, CustomArguments arguments) {
         DataType type = suppliedTypeOr(arguments, arguments.typeOr(DataType.INT64));
-        boolean allowed = type == DataType.INT64 || type == DataType.INT32;
-        return allowed ? of(Reduction.of(op), arguments, type, arguments.flag(0), 1) : null;
+        return Operands.isIndexType(type) ? of(Reduction.of(op), arguments, type, arguments.flag(0), 1) : null;
     }
 
     /** The output has x's type. */

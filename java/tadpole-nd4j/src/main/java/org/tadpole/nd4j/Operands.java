@@ -20,6 +20,10 @@ final class Operands {
         return !UNSUPPORTED.contains(array.dataType());
     }
 
+    static boolean isIndexType(DataType type) {
+        return type == DataType.INT64 || type == DataType.INT32;
+    }
+
     /** Whether a supplied output can take a result of this shape. Like stock, it asks only for the length. */
     static boolean canHold(INDArray z, long[] shape) {
         return isSupported(z) && z.length() == lengthOf(shape);
@@ -70,7 +74,7 @@ final class Operands {
         }
     }
 
-    private static Tensor tensorOf(INDArray array) {
+    static Tensor tensorOf(INDArray array) {
         if (array == null) {
             return null;
         }

@@ -8,6 +8,7 @@ import org.nd4j.linalg.api.ops.IndexAccumulation;
 import org.nd4j.linalg.api.ops.Op;
 import org.nd4j.linalg.api.ops.OpContext;
 import org.nd4j.linalg.api.ops.ReduceOp;
+import org.nd4j.linalg.api.shape.LongShapeDescriptor;
 import org.nd4j.linalg.cpu.nativecpu.ops.NativeOpExecutioner;
 import org.nd4j.linalg.profiler.OpProfiler;
 import org.nd4j.linalg.profiler.ProfilerConfig;
@@ -79,6 +80,14 @@ public class TadpoleExecutioner extends NativeOpExecutioner {
             Counters.countPassedOn(op.opName());
         }
         return super.exec(op, context);
+    }
+
+    /** SameDiff makes outputs by this, and stock's shape function misreads top_k's arguments. */
+    @Override
+    public List<LongShapeDescriptor> calculateOutputShape(CustomOp op, OpContext context) {
+        CustomTopK topK =
+                CustomTopK.NAME.equals(op.opName()) ? CustomTopK.ofInputs(new CustomArguments(op, context)) : null;
+        return topK == null ? super.calculateOutputShape(op, context) : topK.outputShapes();
     }
 
     private INDArray[] run(CustomCall call, CustomOp op, OpContext context, List<INDArray> outputs) {

@@ -21,21 +21,6 @@ import org.tadpole.Op;
  * stock's type, shape and order. Stock must agree with the oracle too, but for the faults that docs/jvm.md lists.
  */
 class DifferentialTest {
-    private static final List<DataType> TYPES = Arrays.asList(
-            DataType.BOOL,
-            DataType.INT8,
-            DataType.INT16,
-            DataType.INT32,
-            DataType.INT64,
-            DataType.UINT8,
-            DataType.UINT16,
-            DataType.UINT32,
-            DataType.UINT64,
-            DataType.FLOAT16,
-            DataType.BFLOAT16,
-            DataType.FLOAT,
-            DataType.DOUBLE);
-
     /** Each row is a shape, and then the lists of axes to try on it. */
     private static final int[][][] GEOMETRIES = {
         {{}, {}},
@@ -49,7 +34,7 @@ class DifferentialTest {
     @FieldSource("org.tadpole.nd4j.Spelling#ALL")
     void tadpoleGivesTheOraclesValuesInStocksForm(Spelling spelling) {
         Random random = new Random(spelling.op.ordinal());
-        for (DataType type : TYPES) {
+        for (DataType type : Samples.TYPES) {
             if (!takes(spelling, type)) {
                 continue;
             }
@@ -130,7 +115,7 @@ class DifferentialTest {
 
         /** Within the documented 256 u of the arithmetic plus the output's rounding, times {@code slack}. */
         private static boolean agree(double[] expected, double[] actual, DataType type, int slack) {
-            double rounding = type == DataType.BFLOAT16 ? 0x1p-8 : type == DataType.FLOAT16 ? 0x1p-11 : 0x1p-24;
+            double rounding = Samples.rounding(type);
             double error = !type.isFPType() ? 0 : type == DataType.DOUBLE ? 257 * 0x1p-53 : 256 * 0x1p-24 + rounding;
             return expected.length == actual.length
                     && IntStream.range(0, expected.length)

@@ -1,6 +1,7 @@
 package org.tadpole.nd4j;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -13,6 +14,21 @@ import org.tadpole.Op;
 
 /** Test data that every type holds exactly, and the layouts to put it in. */
 final class Samples {
+    static final List<DataType> TYPES = Arrays.asList(
+            DataType.BOOL,
+            DataType.INT8,
+            DataType.INT16,
+            DataType.INT32,
+            DataType.INT64,
+            DataType.UINT8,
+            DataType.UINT16,
+            DataType.UINT32,
+            DataType.UINT64,
+            DataType.FLOAT16,
+            DataType.BFLOAT16,
+            DataType.FLOAT,
+            DataType.DOUBLE);
+
     enum Layout {
         C,
         F,
@@ -67,6 +83,12 @@ final class Samples {
                 .mapToObj(n -> NDArrayIndex.interval(1, 2, 2 * n + 1))
                 .toArray(INDArrayIndex[]::new);
         return parent.get(odd).assign(dense);
+    }
+
+    /** The relative error of rounding to a float type. */
+    static double rounding(DataType type) {
+        int digits = type == DataType.BFLOAT16 ? 8 : type == DataType.FLOAT16 ? 11 : type == DataType.FLOAT ? 24 : 53;
+        return Math.scalb(1.0, -digits);
     }
 
     /** In row-major order. */
