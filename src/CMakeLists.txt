@@ -73,6 +73,7 @@ if(TADPOLE_CUDA)
     loops/cuda/early_launch.cpp
     loops/cuda/extremum_kernels.cu
     loops/cuda/geometry.cpp
+    loops/cuda/group_geometry.cpp
     loops/cuda/match_kernels.cu
     loops/cuda/moment_kernels.cu
     loops/cuda/nearest_kernels.cu
@@ -84,6 +85,7 @@ if(TADPOLE_CUDA)
     loops/cuda/scratch.cpp
     loops/cuda/select.cpp
     loops/cuda/similarity_kernels.cu
+    loops/cuda/staged_geometry.cpp
     loops/cuda/sum_kernels.cu
     loops/cuda/top_k_kernels.cu)
   target_compile_definitions(tadpole_engine PUBLIC TADPOLE_CUDA)

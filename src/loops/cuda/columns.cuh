@@ -16,7 +16,10 @@ struct ColumnReader {
   static constexpr int kColumns = kBytes < 4 ? 4 / kBytes : 1;
   static constexpr int kStateBytes = sizeof(typename F::Partial) * kColumns;
   static constexpr int kLoadedBytes = kLoads * kColumns * kBytes * (F::kPair ? 2 : 1);
-  static constexpr int kResidentBlocks = residentBlocksFor(kLoadedBytes + (kColumns > 1 ? 32 : 0), kStateBytes);
+  /// Narrow columns wait on memory with fewer than three blocks, even if that spills a register or two.
+  static constexpr int kResidentBlocks = kColumns > 1 && !F::kPair && kStateBytes <= 64
+                                             ? 3
+                                             : residentBlocksFor(kLoadedBytes + (kColumns > 1 ? 32 : 0), kStateBytes);
   using Word = std::make_unsigned_t<folds::SignedOfSize<kBytes * kColumns>>;
   using Words = Array<Word, kLoads>;
 
