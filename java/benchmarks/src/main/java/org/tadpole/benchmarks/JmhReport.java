@@ -43,18 +43,18 @@ final class JmhReport {
     }
 
     private void printWorkloads() throws IOException {
-        printHeader("Workload", "Stock, us", "Stock AVX2, us", "Tadpole, us", "Speed-up");
+        printHeader("Workload", "Stock, us", "Stock AVX2, us", "Tadpole, us", "Speed-up", "Plain API, us");
         DoubleSummaryStatistics logs = new DoubleSummaryStatistics();
         for (String name : Workload.all().keySet()) {
             String key = name + "/call";
             if (tadpole.containsKey(key)) {
                 double speedUp = bestStock(key) / tadpole.get(key);
-                printRow(name, stock.get(key), avx2.get(key), tadpole.get(key), speedUp);
+                printRow(name, stock.get(key), avx2.get(key), tadpole.get(key), speedUp, tadpole.get(name + "/plain"));
                 logs.accept(Math.log(speedUp));
             }
         }
-        printRow("**Geometric mean**", "", "", "", Math.exp(logs.getAverage()));
-        printRow("**Lowest**", "", "", "", Math.exp(logs.getMin()));
+        printRow("**Geometric mean**", "", "", "", Math.exp(logs.getAverage()), "");
+        printRow("**Lowest**", "", "", "", Math.exp(logs.getMin()), "");
     }
 
     private void printTinyArrays() {

@@ -30,7 +30,9 @@ public final class JmhRun {
                 .filter(name -> name.matches(arguments[0]))
                 .toArray(String[]::new);
         if (names.length > 0) {
-            run(options(WorkloadBenchmark.class, 200).param("name", names));
+            ChainedOptionsBuilder workloads =
+                    options(WorkloadBenchmark.class, 200).param("name", names);
+            run(contestant() == Contestant.TADPOLE ? workloads : workloads.exclude("plain$"));
         }
         if (contestant() == Contestant.TADPOLE) {
             run(options(PlainBenchmark.class, 300).forks(1));

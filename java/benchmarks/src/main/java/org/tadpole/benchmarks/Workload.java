@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -18,6 +19,8 @@ import org.nd4j.linalg.api.ops.impl.reduce3.EuclideanDistance;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.INDArrayIndex;
 import org.nd4j.linalg.indexing.NDArrayIndex;
+import org.tadpole.Op;
+import org.tadpole.Reduction;
 
 /** A row of benchmarks/workloads.tsv at its host size, as the ND4J call that a program would make. */
 final class Workload {
@@ -70,6 +73,11 @@ final class Workload {
         }
         long[] tad = Arrays.stream(axes).mapToLong(axis -> shape[axis]).toArray();
         return random(2, view.equals("broadcast_y") ? tad : shape, 'c');
+    }
+
+    /** The same work in the plain API. */
+    Reduction reduction() {
+        return Reduction.of(Op.valueOf(op.toUpperCase(Locale.ROOT))).along(axes).skipNan();
     }
 
     INDArray call(INDArray x, INDArray y) {

@@ -12,6 +12,8 @@ import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
+import org.tadpole.Reduction;
+import org.tadpole.Tensor;
 
 /** Times one workload. Stock's plain build records each result in float64, and Tadpole's is checked against it. */
 @State(Scope.Thread)
@@ -23,6 +25,8 @@ public class WorkloadBenchmark {
     private INDArray x;
     private INDArray y;
     private InWorkspace workspace;
+    private INDArray z;
+    private Runnable plainCall;
 
     public WorkloadBenchmark() {}
 
@@ -37,7 +41,14 @@ public class WorkloadBenchmark {
             INDArray exact = workload.call(x.castTo(DataType.DOUBLE), y == null ? null : y.castTo(DataType.DOUBLE));
             Nd4j.saveBinary(exact.castTo(DataType.DOUBLE), reference);
         } else if (JmhRun.contestant() == Contestant.TADPOLE) {
-            check(workload.call(x, y), Nd4j.readBinary(reference));
+            INDArray expected = Nd4j.readBinary(reference);
+            z = workload.call(x, y);
+            check(z, expected);
+            Reduction reduction = workload.reduction();
+            Tensor[] operands = {tensorOf(x), y == null ? null : tensorOf(y), tensorOf(z.assign(0))};
+            plainCall = () -> reduction.into(operands[0], operands[1], operands[2]);
+            plainCall.run();
+            check(z, expected);
         }
     }
 
@@ -46,12 +57,23 @@ public class WorkloadBenchmark {
         return workspace.call(() -> workload.call(x, y));
     }
 
+    /** The plain API on the same memory, into a result that is ready. */
+    @Benchmark
+    public void plain() {
+        plainCall.run();
+    }
+
     /** ND4J frees native memory only when the collector runs. */
     @TearDown
     public void freeInputs() {
         x = null;
         y = null;
+        z = null;
         System.gc();
+    }
+
+    private static Tensor tensorOf(INDArray array) {
+        return Tensor.ofAddress(array.data().addressPointer().address(), array.shapeInfoJava());
     }
 
     private void check(INDArray result, INDArray reference) {
