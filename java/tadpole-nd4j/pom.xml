@@ -48,6 +48,15 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <environmentVariables>
+            <!-- Stock starts a team for the smallest segment op, and spinning ones crawl on a busy machine. -->
+            <OMP_WAIT_POLICY>passive</OMP_WAIT_POLICY>
+          </environmentVariables>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <archive>

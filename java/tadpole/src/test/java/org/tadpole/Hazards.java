@@ -123,6 +123,22 @@ final class Hazards {
         assertArrayEquals(new double[] {1, 3, 2, 8}, data);
     }
 
+    /** The checker hands out copies of pinned arrays, so a result that is not written back shows. */
+    static void selectionsPartialsAndRunsReachTheirArrays() {
+        Tensor x = Tensor.of(new int[] {4, 9, 2});
+        Selection.Winners top = Selection.largest(1).apply(x);
+        assertEquals(9, top.values().getLong(0));
+        assertEquals(1, top.indices().getLong(0));
+        Partial none = Partial.of(Reduction.of(Op.ARGMIN), DataType.INT32);
+        Partial least = none.merge(none.update(x, 10));
+        assertEquals(12, least.result().getLong(0));
+        assertEquals(2, least.companion().getLong(0));
+        assertThrows(IllegalArgumentException.class, () -> least.update(x, 11));
+        Runs runs = Runs.of(SUM, x, Tensor.of(new byte[] {7, 7, 5}));
+        assertArrayEquals(new long[] {13, 2}, runs.values().toLongArray());
+        assertArrayEquals(new long[] {7, 5}, runs.keys().toLongArray());
+    }
+
     static void memoryLevelsOffOverManyShapes() throws IOException {
         Tensor one = Tensor.of(new float[] {1});
         long[] heap = new long[5];

@@ -16,6 +16,7 @@ class HazardsTest {
                         "aDroppedBufferOutlivesItsCall",
                         "closedMemoryAndStrayViewsThrow",
                         "operandsMayShareAnArrayUnlessTheyOverlap",
+                        "selectionsPartialsAndRunsReachTheirArrays",
                         "memoryLevelsOffOverManyShapes")
                 .flatMap(
                         name -> Stream.of(Arguments.of(name, "-XX:-CheckJNICalls"), Arguments.of(name, "-Xcheck:jni")));

@@ -64,6 +64,14 @@ abstract class RefusalTest extends PlacedTest {
         }
 
         @Test
+        void runningOutOfNativeMemoryLeavesTheNextCallWorking() {
+            Error error =
+                    assertThrows(OutOfMemoryError.class, () -> Partial.of(SUM.along(0), DataType.FLOAT32, 1L << 46));
+            assertTrue(error.getMessage().contains("native memory"), error.getMessage());
+            assertEquals(21, SUM.toDouble(x));
+        }
+
+        @Test
         void noGpu() {
             assumeTrue(Tadpole.deviceCount() == 0);
             ByteBuffer bytes = TensorTest.direct(8).putFloat(0, 5);

@@ -23,6 +23,8 @@ import org.apache.spark.util.LongAccumulator;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -37,6 +39,7 @@ import org.tadpole.Snippet;
 import org.tadpole.Tensor;
 
 /** On two executor processes, against the one-machine answer and against exact arithmetic. */
+@EnabledForJreRange(max = JRE.JAVA_21, disabledReason = "Spark 3.5 does not run on later releases")
 class BlocksTest {
     private static final int ROWS = 2000;
     private static final int COLUMNS = 5;
