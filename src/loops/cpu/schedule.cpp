@@ -8,14 +8,8 @@ namespace tadpole::cpu {
 
 namespace {
 
-LongType knob(const char* name, LongType value) {
-  const char* s = std::getenv(name);
-  return s ? std::atoll(s) : value;
-}
-
-const LongType kShort = knob("K_SHORT", 0);
 /// Rows that a column piece reads side by side; each is a stream for the prefetcher to follow.
-const LongType kColumnPiece = knob("K_COL", 32);
+constexpr LongType kColumnPiece = 32;
 /// A row piece whose partner must be transposed, so that a staged tile still has a vector of rows.
 constexpr LongType kTransposedRowPiece = 256;
 /// An axis with fewer steps than this wastes too much of a vector, and of a call, to be the lanes.
@@ -23,7 +17,7 @@ constexpr LongType kFewLanes = 16;
 /// Pieces of a long row in one step.
 constexpr LongType kPiecesInStep = 32;
 /// Dense columns that are narrower than this are interleaved up to it.
-const LongType kInterleavedLanes = knob("K_INTER", 256);
+constexpr LongType kInterleavedLanes = 256;
 
 constexpr LongType kChunkBytes = LongType{128} << 10;
 /// Up to this many tasks are half as large, so that a job that fits the caches still reaches many cores.
@@ -31,6 +25,11 @@ constexpr LongType kFewTasks = 16;
 constexpr LongType kMostTasks = 256;
 /// Input bytes for each byte of saved partials, which are merged by fewer threads than made them.
 constexpr LongType kInputPerSaved = 128;
+
+/// Rows that lie about a multiple of 1 KiB apart share a few sets of the nearest cache, and so are taken in halves.
+LongType columnPieceFor(LongType rowBytes) {
+  return (std::abs(rowBytes) + 16) % 1024 <= 32 ? kColumnPiece / 2 : kColumnPiece;
+}
 
 LongType distanceOf(const Axis& axis) {
   return axis.stride.x == 0 ? folds::kHighest<LongType> : std::abs(axis.stride.x);
@@ -75,11 +74,11 @@ bool tryInterleaved(Schedule& schedule, const Plan& plan, const Kernels& kernels
   schedule.lanes = Lanes::Interleaved;
   schedule.laneStride = columns.stride;
   schedule.pieceStride = rows.stride * copies;
-  schedule.pieceLength = static_cast<int>(kColumnPiece);
+  schedule.pieceLength = static_cast<int>(columnPieceFor(schedule.pieceStride.x * kernels.elementBytes));
   schedule.copies = static_cast<int>(copies);
   schedule.copyWeight = rows.stride.out;
   schedule.kept.first = {0, columns.extent};
-  schedule.reduced.first = {0, copies * kColumnPiece};
+  schedule.reduced.first = {0, copies * schedule.pieceLength};
   return true;
 }
 
@@ -95,7 +94,7 @@ SD_INLINE void chooseLanes(Schedule& schedule, const Job& job, const Kernels& ke
   const LaneAxis lane = schedule.neighbours > 1 ? LaneAxis{plan.kept.begin(), 0, true} : laneAxisOf(plan);
   const bool fewLanes = lane.axis->extent < kFewLanes;
   const bool isInnermost = distanceOf(along) <= distanceOf(*lane.axis);
-  const bool isLong = along.extent >= std::max<LongType>(kShort ? kShort : kernels.shortestRow, kernels.vectorLanes);
+  const bool isLong = along.extent >= kernels.shortestRow;
   schedule.byRows =
       fewLanes ? isInnermost || isLong || lane.axis->extent < kernels.vectorLanes / 4 : isInnermost && isLong;
   if (schedule.neighbours > 1) schedule.byRows = false;
@@ -104,7 +103,7 @@ SD_INLINE void chooseLanes(Schedule& schedule, const Job& job, const Kernels& ke
   const bool transposesY = std::abs(along.stride.y) > 1 && lane.axis->stride.y == 1 && !fewLanes;
   const LongType longest = schedule.byRows ? (transposesY ? kTransposedRowPiece : kernels.longestRow)
                            : isInnermost   ? kLongestColumnPiece
-                                           : kColumnPiece;
+                                           : columnPieceFor(along.stride.x * job.elementBytes);
   const LongType piece = std::min<LongType>(longest, kernels.longestRow);
   if (schedule.byRows && !transposesY && along.extent > piece * std::min<LongType>(lane.axis->extent, 4)) {
     schedule.lanes = Lanes::Pieces;

@@ -1,15 +1,12 @@
 #include <loops/cpu/tile_folder.h>
 
-#include <cstdlib>
-
 namespace tadpole::cpu {
 
 namespace {
-LongType knob(const char* name, LongType value) {
-  const char* s = std::getenv(name);
-  return s ? std::atoll(s) : value;
-}
-const LongType kRowAhead = knob("K_RAHEAD", 4096);
+/// How far ahead rows are prefetched, in bytes.
+constexpr LongType kRowAhead = 4096;
+/// Gaps between rows up to this many bytes are fetched with them.
+constexpr LongType kFetchedGap = 256;
 }  // namespace
 
 void TileFolder::fold(Workspace& workspace, const Offsets& origin, int outputs, LongType firstStep, LongType endStep,
@@ -88,7 +85,7 @@ SD_INLINE void TileFolder::summarizeRows(Workspace& workspace, const Offsets& at
       }
       // Dense rows are one stream; rows with gaps are followed row by row.
       const LongType step = across.*operand;
-      const bool hasGaps = lanes > 1 && step > 2 * length;
+      const bool hasGaps = lanes > 1 && (step - length) * job_.elementBytes > kFetchedGap;
       return stager_.direct(source, offset, step,
                             hasGaps ? ceilDiv(kRowAhead, pitch) * step * job_.elementBytes : kRowAhead);
     };

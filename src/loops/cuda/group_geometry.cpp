@@ -21,8 +21,6 @@ constexpr LongType kFullWave = 88;
 constexpr LongType kMostTurns = 48;
 /// Memory gives its full speed to runs of this many bytes.
 constexpr LongType kLongRun = 1024;
-/// Groups in a strip of columns.
-constexpr LongType kStrip = 2 * kWarp;
 
 LongType powerAtMost(LongType n) { return static_cast<LongType>(std::bit_floor<uint64_t>(std::max<LongType>(n, 1))); }
 LongType powerAtLeast(LongType n) { return static_cast<LongType>(std::bit_ceil<uint64_t>(n)); }
@@ -75,9 +73,12 @@ class GroupArranger : Arrangement {
   /// Doubles the lanes of a group while outputs alone leave the GPU idle, or a lane has very many turns.
   LongType widened(LongType lanes, LongType most, const Reading& reading) const {
     const LongType threads = residentBlocks(reading) * kBlockThreads;
+    // A fold that only waits for memory gains more from an even end than it loses to more merges.
+    const LongType enoughWaves = job.elementBytes >= 4 && kernels.partialBytes <= 16 ? kManyWaves : 2;
     for (; 2 * lanes <= most; lanes *= 2) {
-      const LongType waves = std::min(launch.groups, 2 * threads) * lanes / threads;
-      if (piecesInTad(reading) <= lanes * (waves == 0 ? 1 : waves == 1 ? 2 * fewestTurns() : kMostTurns)) break;
+      const LongType waves = std::min(launch.groups, enoughWaves * threads) * lanes / threads;
+      if (piecesInTad(reading) <= lanes * (waves == 0 ? 1 : waves < enoughWaves ? 2 * fewestTurns() : kMostTurns))
+        break;
     }
     return lanes;
   }
@@ -167,7 +168,8 @@ class GroupArranger : Arrangement {
       return share(pattern, reading, dim3(inRow, lanes, layers));
     }
     // Equal strips where a row has only a few, so that no block is left short of work.
-    const LongType narrowest = inRow < 8 * kStrip ? ceilDiv(inRow, ceilDiv(inRow, kStrip)) : kStrip;
+    const LongType strip = threads / 4;
+    const LongType narrowest = inRow < 8 * strip ? ceilDiv(inRow, ceilDiv(inRow, strip)) : strip;
     const LongType lanes = widened(1, threads / narrowest, reading);
     const bool isNarrowest = 2 * lanes * narrowest > threads;
     return share(pattern, reading,

@@ -5,32 +5,16 @@
 
 namespace tadpole::cpu::TADPOLE_ISA {
 
-/// A piece's rows may all fall in one set of the nearest cache, so prefetches stop at the second.
 template <class F>
-using ColumnRun = Run<F, Locality::Second>;
+using ColumnRun = Run<F, false>;
 
-/// Walks the strip's next block in the order of memory, which the hardware fetches far faster than the order of use.
-class NextBlock {
- public:
-  SD_INLINE NextBlock(const Strip& strip, int lanes)
-      : row_(beyond(strip.data, strip.ahead)), step_(strip.step), width_(lanes * strip.advance) {}
-
-  SD_INLINE uintptr_t take(ptrdiff_t bytes) {
-    const uintptr_t taken = row_ + offset_;
-    offset_ += bytes;
-    if (offset_ >= width_ && step_ != width_) {
-      row_ += step_;
-      offset_ = offset_ < 2 * width_ ? offset_ - width_ : 0;
-    }
-    return taken;
-  }
-
- private:
-  uintptr_t row_;
-  ptrdiff_t step_;
-  ptrdiff_t width_;
-  ptrdiff_t offset_ = 0;
-};
+/// Each row is prefetched a few lines on, and from near its end, in the strip's next block.
+SD_INLINE ptrdiff_t aheadOf(const Strip& strip, int lane, int lanes) {
+  constexpr ptrdiff_t kLead = 6 * kLineBytes;
+  const ptrdiff_t width = lanes * strip.advance;
+  const ptrdiff_t lead = folds::minOf(width, kLead);
+  return lane * strip.advance + lead < width ? lead : lead - width + strip.ahead;
+}
 
 template <class F>
 class ColumnPiece {
@@ -86,17 +70,11 @@ template <class F>
   const Block block = given;
   const folds::Settings settings = givenSettings;
   constexpr int kWidth = Run<F>::kWidth;
-  const ptrdiff_t pieceBytes = block.length * Run<F>::kVectorStep;
-  NextBlock xNext(block.x, block.lanes);
-  NextBlock yNext(block.y, block.lanes);
   for (int next = 0; next < block.lanes; next += kWidth) {
     const int lane = folds::minOf(next, block.lanes - kWidth);  // A ragged end repeats a few columns.
-    const ColumnRun<F> run{block.x.data + lane * block.x.advance,
-                           block.y.data + lane * block.y.advance,
-                           block.x.step,
-                           block.y.step,
-                           xNext.take(pieceBytes),
-                           yNext.take(pieceBytes)};
+    const ColumnRun<F> run{
+        block.x.data + lane * block.x.advance, block.y.data + lane * block.y.advance, block.x.step, block.y.step,
+        aheadOf(block.x, lane, block.lanes),   aheadOf(block.y, lane, block.lanes)};
     const auto summary = F::summarize(ColumnPiece<F>(run, block.length), settings);
     TADPOLE_UNROLL
     for (int i = 0; i < summary.kSize; ++i) {

@@ -19,7 +19,7 @@ class RowPiece {
  public:
   /// `floor` is the greatest key so far of the same TAD.
   SD_INLINE RowPiece(const char* x, const char* y, const Block& block, Lane& floor)
-      : run_{x, y, kWidth * kElementBytes, kWidth * kElementBytes, beyond(x, block.x.ahead), beyond(y, block.y.ahead)},
+      : run_{x, y, kWidth * kElementBytes, kWidth * kElementBytes, block.x.ahead, block.y.ahead},
         length_(block.length),
         whole_(static_cast<unsigned>(block.length) / kWidth),
         ragged_(static_cast<unsigned>(block.length) % kWidth),

@@ -8,7 +8,7 @@ namespace tadpole::cpu::TADPOLE_ISA {
 
 using folds::Array;
 
-template <class F, Locality kLocality = Locality::Nearest>
+template <class F, bool kTouching = true>
 struct Run {
   using V = Vector<typename F::Lane>;
   static constexpr int kWidth = kLanes<typename F::Lane>;
@@ -19,15 +19,17 @@ struct Run {
   const char* y;
   ptrdiff_t xStep;
   ptrdiff_t yStep;
-  /// Addresses to prefetch from, a vector for each one that is read.
-  uintptr_t xNext;
-  uintptr_t yNext;
+  /// Bytes from each vector to what is prefetched as it is read.
+  ptrdiff_t xAhead;
+  ptrdiff_t yAhead;
 
   SD_INLINE static V read(const char* from) { return load<typename F::Lane, typename F::Element>(from); }
 
-  /// `phase` is the vector's number in an unrolled group, which shows whether it starts a cache line.
+  /// `phase` is a vector's number in an unrolled group. Vectors that touch need one prefetch for each cache line.
+  SD_INLINE static constexpr bool prefetches(int phase) { return !kTouching || phase * kVectorStep % kLineBytes == 0; }
+
   SD_INLINE V at(int vector, int phase = 0) const {
-    if (phase * kVectorStep % kLineBytes == 0) prefetch<kLocality>(xNext + vector * kVectorStep);
+    if (prefetches(phase)) prefetch(x + vector * xStep, xAhead);
     return read(x + vector * xStep);
   }
 
@@ -37,17 +39,15 @@ struct Run {
     using Sums = Array<Vector<Sum>, N>;
     const char* xAt = x;
     const char* yAt = y;
-    ptrdiff_t ahead = 0;
     const auto take = [&](Sums& sums, int phase) {
-      if (phase * kVectorStep % kLineBytes == 0) {
-        prefetch<kLocality>(xNext + ahead);
-        if constexpr (F::kPair) prefetch<kLocality>(yNext + ahead);
+      if (prefetches(phase)) {
+        prefetch(xAt, xAhead);
+        if constexpr (F::kPair) prefetch(yAt, yAhead);
       }
       const V value = read(xAt);
       step(sums, value, F::kPair ? read(yAt) : value);
       xAt += xStep;
       if constexpr (F::kPair) yAt += yStep;
-      ahead += kVectorStep;
     };
     const auto join = [&](Sums& into, const Sums& from) {
       TADPOLE_UNROLL

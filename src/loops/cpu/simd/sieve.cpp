@@ -60,7 +60,7 @@ class Sifter {
   /// Of the whole vectors. Returns the greatest.
   Lane findMaxima(V (&maxima)[kGroups]) const {
     const auto take = [&](V& group, int i) {
-      prefetch<Locality::Nearest>(beyond(piece_.data + i * kBytes, kAhead));
+      prefetch(piece_.data + i * kBytes, kAhead);
       group = maxOf(group, keysAt(i));
     };
     TADPOLE_UNROLL

@@ -75,7 +75,7 @@ class Gatherer {
 
   static void fetchAhead(const T* from, ptrdiff_t bytes) {
     constexpr ptrdiff_t kAhead = 4096;
-    for (ptrdiff_t line = 0; line < bytes; line += kLineBytes) prefetch<Locality::Nearest>(beyond(from, kAhead + line));
+    for (ptrdiff_t line = 0; line < bytes; line += kLineBytes) prefetch(from, kAhead + line);
   }
 
   static V reversed(V v) {

@@ -144,16 +144,10 @@ SD_INLINE T across(Combine combine, Vector<T, N> value) {
 
 inline constexpr ptrdiff_t kLineBytes = 64;
 
-/// The cache that a prefetch fills.
-enum class Locality : uint8_t { Second = 2, Nearest = 3 };
-
-/// An address to prefetch is an integer because it may lie outside the operand, where a prefetch does nothing.
-SD_INLINE uintptr_t beyond(const void* from, ptrdiff_t bytes) { return reinterpret_cast<uintptr_t>(from) + bytes; }
-
-template <Locality kLocality>
-SD_INLINE void prefetch(uintptr_t address) {
-  __builtin_prefetch(reinterpret_cast<const void*>(address), 0,
-                     static_cast<int>(kLocality));  // NOLINT(performance-no-int-to-ptr)
+/// The address is formed as an integer because it may lie outside the operand, where a prefetch does nothing.
+SD_INLINE void prefetch(const void* from, ptrdiff_t ahead) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(from) + ahead));
 }
 
 /// A vector of elements as lanes; the vector form of folds::toLane.
