@@ -1,12 +1,11 @@
 #include <api/c_boundary.h>
+#include <api/convert.h>
 #include <helpers/view.h>
-#include <ops/lanes.h>
 #include <ops/op_table.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdio>
-#include <cstring>
 
 namespace tadpole::c {
 
@@ -54,14 +53,10 @@ std::span<const Number> readParameters(const tadpole_tensor& params, std::span<N
   const View view("params", wordsOf(params.shape_info));
   view.checkData(params.data);
   const auto count = std::min<size_t>(view.length, storage.size());
-  visitType(view.type, [&]<class T>(std::type_identity<T>) {
-    for (size_t i = 0; i < count; ++i) {
-      folds::SignedOfSize<sizeof(T)> bits;
-      const LongType offset = shape::getIndexOffset(static_cast<LongType>(i), wordsOf(params.shape_info));
-      std::memcpy(&bits, static_cast<const T*>(params.data) + offset, sizeof(T));
-      storage[i] = folds::toLane<T, T>(bits);
-    }
-  });
+  for (size_t i = 0; i < count; ++i) {
+    const LongType offset = shape::getIndexOffset(static_cast<LongType>(i), wordsOf(params.shape_info));
+    loadNumbers(view.type, static_cast<const char*>(params.data) + offset * view.elementBytes, storage.subspan(i, 1));
+  }
   return {storage.data(), count};
 }
 

@@ -99,7 +99,7 @@ Partial Partial::topK(LongType k, bool largest, const LongType* like, std::span<
 std::vector<LongType> Partial::dims() const {
   std::vector<LongType> axes;
   for (LongType axis = 0; axis < std::ssize(terms_.extents); ++axis) {
-    if ((terms_.reducedAxes >> axis & 1) != 0) axes.push_back(axis);
+    if (contains(terms_.reducedAxes, axis)) axes.push_back(axis);
   }
   return axes;
 }
@@ -107,7 +107,7 @@ std::vector<LongType> Partial::dims() const {
 std::vector<LongType> Partial::keptExtents() const {
   std::vector<LongType> kept;
   for (size_t axis = 0; axis < terms_.extents.size(); ++axis) {
-    if ((terms_.reducedAxes >> axis & 1) == 0) kept.push_back(terms_.extents[axis]);
+    if (!contains(terms_.reducedAxes, axis)) kept.push_back(terms_.extents[axis]);
   }
   return kept;
 }

@@ -73,7 +73,7 @@ void Partial::Reduction::finish(Result z, Result companion) const {
   std::vector<LongType> strides(extents.size());
   extents[0] = partial_.endRow();
   for (LongType axis = std::ssize(extents) - 1, step = 1; axis > 0; --axis) {
-    if ((terms.reducedAxes >> axis & 1) == 0) strides[axis] = std::exchange(step, step * extents[axis]);
+    if (!contains(terms.reducedAxes, axis)) strides[axis] = std::exchange(step, step * extents[axis]);
   }
   Job job;
   prepareJob(job, {nullptr, shape::makeShapeInfo(terms.type, extents, strides).data()}, z, companion);

@@ -43,7 +43,7 @@ struct Inputs {
 LongType tadCount(const View& view, std::span<const LongType> dims) {
   const AxisSet reduced = axesOf(view, dims);
   LongType count = 1;
-  for (int axis = 0; axis < view.rank; ++axis) count *= (reduced >> axis & 1) != 0 ? 1 : view.extents[axis];
+  for (int axis = 0; axis < view.rank; ++axis) count *= contains(reduced, axis) ? 1 : view.extents[axis];
   return count;
 }
 
@@ -101,7 +101,7 @@ void prepare(Job& job, const Context& context, const Request& request, bool with
   }
 
   job.x = sourceOf(x, request.x.data);
-  job.y = inputs.y ? sourceOf(*inputs.y, request.y.data) : job.x;
+  job.y = sourceOf(inputs.y ? *inputs.y : x, inputs.y ? request.y.data : request.x.data);
   if (plan.swapped) std::swap(job.x, job.y);
   job.elementBytes = x.elementBytes;
   // In place: copying fields just after they were written one by one stalls the processor.
@@ -134,7 +134,7 @@ std::span<const LongType> outputShape(const Request& request, bool keepDims, std
   const AxisSet reduced = axesOf(whole, request.dims);
   size_t rank = 0;
   for (int axis = 0; axis < whole.rank; ++axis) {
-    if ((reduced >> axis & 1) == 0) {
+    if (!contains(reduced, axis)) {
       storage[rank++] = whole.extents[axis];
     } else if (keepDims && !isShapeless) {
       storage[rank++] = 1;

@@ -9,8 +9,6 @@ namespace tadpole {
 
 namespace {
 
-bool contains(AxisSet axes, int axis) { return (axes >> axis & 1) != 0; }
-
 /// Appends the chosen axes of a view that are not of size 1, and returns the product of their extents.
 SD_INLINE LongType collect(Axes& list, const View& view, AxisSet axes, LongType Offsets::*operand) {
   LongType product = 1;
@@ -57,7 +55,12 @@ LongType distanceOf(const Axis& axis) {
 }
 
 SD_INLINE void simplifyAxes(Axes& axes, Offsets& origin, bool mayFlip) {
-  if (axes.count == 0) axes.add({1, {}});
+  if (axes.count == 0) {
+    // Field by field: copying a temporary that was just written stalls a small call for a tenth of its time.
+    axes[0].extent = axes.count = 1;
+    axes[0].stride = {};
+    return;
+  }
   for (int i = 0; i < axes.count && mayFlip; ++i) {
     Axis& axis = axes[i];
     if ((axis.stride.x != 0 ? axis.stride.x : axis.stride.y) >= 0) continue;
@@ -150,11 +153,11 @@ void splitAllPairs(Plan& plan, const View& x, const View& y, std::span<const Lon
   }
 }
 
-std::vector<LongType> extentsOf(const View& view, AxisSet axes, bool keepDims) {
+std::vector<LongType> extentsOf(const View& view, AxisSet axes) {
   std::vector<LongType> extents;
   extents.reserve(view.rank);
   for (int axis = 0; axis < view.rank; ++axis) {
-    if (contains(axes, axis) || keepDims) extents.push_back(contains(axes, axis) ? view.extents[axis] : 1);
+    if (contains(axes, axis)) extents.push_back(view.extents[axis]);
   }
   return extents;
 }

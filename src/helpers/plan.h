@@ -56,8 +56,8 @@ void splitAxes(Plan& plan, const View& x, std::span<const LongType> dims);
 void splitPair(Plan& plan, const View& x, const View& y, std::span<const LongType> dims);
 void splitAllPairs(Plan& plan, const View& x, const View& y, std::span<const LongType> dims);
 
-/// The extents of the axes that are in `axes`, or with `keepDims` all extents with 1 for those that are not.
-std::vector<LongType> extentsOf(const View& view, AxisSet axes, bool keepDims = false);
+/// The extents of the axes that are in `axes`.
+std::vector<LongType> extentsOf(const View& view, AxisSet axes);
 
 /// Sets one stride of each kept axis from an output. Refuses it unless it has the kept extents, size-1 axes aside.
 void attachOutput(Plan& plan, const View& output, LongType Offsets::*stride);

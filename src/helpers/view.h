@@ -37,6 +37,7 @@ struct View {
 /// A set of axes, as bits.
 using AxisSet = uint64_t;
 
+inline bool contains(AxisSet axes, int axis) { return (axes >> axis & 1) != 0; }
 inline AxisSet allAxes(int rank) { return (AxisSet{1} << rank) - 1; }
 inline bool isWholeArray(std::span<const LongType> dims) {
   return dims.empty() || (dims.size() == 1 && dims[0] == SD_MAX_DIMENSION);

@@ -11,8 +11,6 @@
 
 namespace tadpole {
 
-inline bool contains(AxisSet set, int axis) { return (set >> axis & 1) != 0; }
-
 /// Resolves a negative axis. Throws std::invalid_argument if it is out of range.
 int resolveAxis(LongType axis, int rank);
 
