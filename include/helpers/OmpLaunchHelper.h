@@ -13,6 +13,7 @@ class SD_LIB_EXPORT OmpLaunchHelper {
 
   /// The threads worth using for a job of so many bytes, and at most `maxThreads` if that is positive. It is 1 inside
   /// an OpenMP region, and in a forked child, whose copy of libgomp would wait for threads that it does not have.
+  /// Without `maxThreads` it is also 1 while this caller's team is asleep or stalled, unless the job pays for that.
   static int betterThreads(LongType bytes, int maxThreads = 0) {
     return bytes < kParallelBytes || maxThreads == 1 ? 1 : threadsForLargeJob(bytes, maxThreads);
   }

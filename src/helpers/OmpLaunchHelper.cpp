@@ -1,4 +1,5 @@
 #include <helpers/OmpLaunchHelper.h>
+#include <helpers/wake_policy.h>
 #include <omp.h>
 #include <pthread.h>
 
@@ -21,6 +22,9 @@ std::atomic<bool> teamIsBorrowed{false};
 std::atomic<bool> isForkedChild{false};
 
 [[maybe_unused]] const int kForkHandler = pthread_atfork(nullptr, nullptr, [] { isForkedChild = true; });
+
+using Clock = tadpole::WakePolicy::Clock;
+thread_local tadpole::WakePolicy wakePolicy;
 
 class TeamSlot {
  public:
@@ -45,6 +49,7 @@ class TeamSlot {
 
 int OmpLaunchHelper::threadsForLargeJob(LongType bytes, int maxThreads) {
   if (isForkedChild || omp_in_parallel() != 0) return 1;
+  if (maxThreads <= 0 && !wakePolicy.wantsTeam(bytes, Clock::now())) return 1;
   static const int kMostThreads = kMostThreadsPerCore * omp_get_num_procs();
   const int allowed = std::min(maxThreads > 0 ? maxThreads : omp_get_max_threads(), kMostThreads);
   return static_cast<int>(std::min<LongType>(allowed, bytes / kBytesPerThread));
@@ -62,12 +67,21 @@ void OmpLaunchHelper::launch(int threads, LongType tasks, LongType bytes, const 
   // than waking a few that have nothing to do.
   thread_local int largestTeam = 0;
   largestTeam = borrows ? working : std::max(working, std::min(largestTeam, omp_get_max_threads()));
+  Clock::duration own{};
+  std::atomic<Clock::rep> longShares{0};
+  const Clock::time_point start = Clock::now();
 #pragma omp parallel num_threads(largestTeam)
   {
     const int thread = omp_get_thread_num();
     const int parts = std::min(working, omp_get_num_threads());
+    const Clock::time_point shareBegins = Clock::now();
     if (thread < parts) call(closure, thread, shareStart(tasks, parts, thread), shareStart(tasks, parts, thread + 1));
+    const Clock::duration share = Clock::now() - shareBegins;
+    if (thread == 0) own = share;
+    // Short shares cannot pass for a stall, and are spared the shared counter.
+    if (share > tadpole::WakePolicy::kStall / 8) longShares.fetch_add(share.count(), std::memory_order_relaxed);
   }
+  wakePolicy.record(std::max(own * working, Clock::duration(longShares.load())), start, Clock::now());
   if (borrows) {
     omp_pause_resource_all(omp_pause_soft);
     teamIsBorrowed = false;

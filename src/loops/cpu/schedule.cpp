@@ -175,7 +175,9 @@ Schedule scheduleFor(const Job& job, const Kernels& kernels, int maxThreads, int
       kernels.countSettled != nullptr && !job.recipe.settings.last && meetsIndicesInOrder(schedule, plan);
 
   constexpr LongType kCountless = LongType{1} << 50;
-  const int bytesEach = kernels.laneBytes * (job.recipe.op.isPair() ? 2 : 1);
+  const Fold fold = job.recipe.op.fold;
+  const bool isSlow = fold >= Fold::SumPowers && fold <= Fold::LogSumExp;  // A logarithm or the like for each element.
+  const int bytesEach = kernels.laneBytes * (isSlow ? 8 : job.recipe.op.isPair() ? 2 : 1);
   schedule.bytes =
       std::min(plan.outputs * plan.length, kCountless) * bytesEach + std::min(plan.outputs, kCountless) * 8;
   schedule.chunks = 1;
