@@ -40,7 +40,8 @@ struct ScaledProduct {
   TADPOLE_INLINE static void finish(const Settings& /*settings*/, const Target& /*target*/, Emit emit) {
     emit([](const ScaledProduct& product) {
       // Two normal factors reach past both ends of the range, and only the second multiplication rounds.
-      const int total = static_cast<int>(maxOf(minOf(product.exponent, 2000.0), -2000.0));
+      // In this order the limits also replace a NaN, which a lane that is not in use may hold.
+      const int total = static_cast<int>(maxOf(minOf(2000.0, product.exponent), -2000.0));
       const auto power = [](int64_t bits) { return as<double>((1023 + bits) << 52); };
       return product.mantissa * power(total / 2) * power(total - total / 2);
     });

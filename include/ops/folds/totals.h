@@ -43,7 +43,8 @@ struct Total<float> {
   TADPOLE_INLINE static Total zero() { return {0}; }
   TADPOLE_INLINE static Total of(double value) { return {value}; }
   TADPOLE_INLINE static Total of(double value, float level) {
-    return {value * as<double>(static_cast<int64_t>(1023 + 96 * static_cast<int>(level)) << 52)};
+    // 2^(96 level), without a conversion to an integer: a lane that is not in use may hold any level.
+    return {value * as<double>(as<uint64_t>(96.0 * level + (0x1p52 + 1023)) << 52)};
   }
   TADPOLE_INLINE static Total ofSquare(double value, double factor, double weight) {
     return {value * factor * value * factor * weight};
