@@ -6,6 +6,7 @@
 #include <system/op_enums.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <functional>
 
@@ -20,6 +21,17 @@ constexpr LongType kSignature = [] {
   return static_cast<LongType>(hash);
 }();
 constexpr size_t kMostParameters = 3;
+
+/// Ends the bytes. Any state of the right size would otherwise pass, and give a wrong answer in silence.
+LongType checksumOf(std::span<const std::byte> bytes) {
+  uint64_t hash = 0;
+  for (size_t at = 0; at + sizeof(hash) <= bytes.size(); at += sizeof(hash)) {
+    uint64_t word = 0;
+    std::memcpy(&word, &bytes[at], sizeof(word));
+    hash = std::rotl(hash ^ word, 29) * 0x9e3779b97f4a7c15;  // One to one, so one changed word always shows.
+  }
+  return static_cast<LongType>(hash);
+}
 
 class WordReader {
  public:
@@ -228,6 +240,7 @@ std::vector<std::byte> Partial::serialize() const {
   words.push_back(std::ssize(ranges_));
   for (const RowRange& range : ranges_) words.insert(words.end(), {range.first, range.end});
   appendList(words, state_);
+  words.push_back(checksumOf(std::as_bytes(std::span(words))));
   const auto bytes = std::as_bytes(std::span(words));
   return {bytes.begin(), bytes.end()};
 }
@@ -256,6 +269,8 @@ Partial Partial::deserialize(std::span<const std::byte> bytes) {
     reader.require(ranges.back().first >= 0 && ranges.back().first < ranges.back().end);
   }
   std::vector<LongType> state = reader.list();
+  const LongType checksum = reader.next();
+  reader.require(checksum == checksumOf(bytes.first(bytes.size() - sizeof(checksum))));
   reader.require(reader.isAtEnd() && type > 0 && type <= sd::BFLOAT16);
 
   // The terms go through a constructor's checks, and the state must be of the size that they call for.

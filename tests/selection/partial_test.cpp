@@ -162,13 +162,16 @@ TEST(Partial, RefusesWhatDoesNotFitAndStaysAsItWas) {
   EXPECT_THAT([&] { create(call, -1); }, refusesWith("k is -1"));
 }
 
-TEST(Partial, RefusesBytesThatAreCutShortOrOfAnotherVersion) {
+TEST(Partial, RefusesBytesThatAreCutShortChangedOrOfAnotherVersion) {
   const Call call = callOf("argmax", filled(kFloat32, {6, 2}, 1), {.dims = {0}});
   const Handle partial = create(call, 2);
   update(partial, call.x, 0, 6);
   std::vector<std::byte> bytes = bytesOf(partial);
   for (size_t size = 0; size < bytes.size(); ++size) {
     EXPECT_THAT([&] { fromBytes(std::span(bytes).first(size)); }, refusesWith("are no partial"));
+    std::vector<std::byte> changed = bytes;
+    changed[size] ^= std::byte{1};
+    EXPECT_THAT([&] { fromBytes(changed); }, refusesWith("are no partial"));
   }
   bytes[0] = ~bytes[0];
   EXPECT_THAT([&] { fromBytes(bytes); }, refusesWith("this version of Tadpole"));
