@@ -97,11 +97,14 @@ struct Gather {
   const char* end;  ///< No byte from here on is read.
 };
 
+struct Sieve;
+
 struct InstructionSet {
   const Kernels& (*kernelsFor)(const folds::Recipe& recipe);
   void (*gather)(const Gather& gather, int elementBytes);
   /// For a gather of unit stride.
   void (*convert)(const Gather& gather, DataType from, DataType to);
+  Sieve (*sieveFor)(DataType type);
 };
 
 const InstructionSet& activeInstructionSet();

@@ -15,15 +15,6 @@ constexpr int kMostRows = 64;
 /// What the shortlists of a tile may hold together, so that a large k takes few rows.
 constexpr LongType kMostWinnersInTile = 1 << 14;
 
-Sieve activeSieve(DataType type) {
-#ifdef __x86_64__
-  const std::string_view name = instructionSet();
-  if (name == "avx512") return avx512::sieveFor(type);
-  if (name == "avx2") return avx2::sieveFor(type);
-#endif
-  return baseline::sieveFor(type);
-}
-
 /// Shares tiles of TADs among threads. With too few tiles it also cuts the candidates into chunks, whose winners meet
 /// in a final round. All memory is taken before the first thread starts.
 template <class Scanner>
@@ -32,7 +23,7 @@ class Driver {
   Driver(const SelectionJob& job, const Scanner& scanner, int maxThreads)
       : job_(job),
         scanner_(scanner),
-        sieve_(activeSieve(job.podium.ranking.type)),
+        sieve_(activeInstructionSet().sieveFor(job.podium.ranking.type)),
         rows_(std::clamp<LongType>(kMostWinnersInTile / job.k, 1,
                                    std::min<LongType>({scanner.mostRows(), kMostRows, job.plan.kept[0].extent}))),
         kept_{.first = {0, rows_}, .second = {}},

@@ -24,14 +24,4 @@ struct Sieve {
   void (*rank)(Candidate* candidates, int count);
 };
 
-namespace baseline {
-Sieve sieveFor(DataType type);
-}
-namespace avx2 {
-Sieve sieveFor(DataType type);
-}
-namespace avx512 {
-Sieve sieveFor(DataType type);
-}
-
 }  // namespace tadpole::cpu

@@ -1,7 +1,10 @@
 // The one symbol through which the rest of the library reaches an instruction set.
+#include <loops/cpu/sieve.h>
 #include <loops/cpu/simd/table.h>
 
 namespace tadpole::cpu::TADPOLE_ISA {
+
+Sieve sieveFor(DataType type);
 
 namespace {
 const Kernels& kernelsFor(const folds::Recipe& recipe) {
@@ -10,6 +13,6 @@ const Kernels& kernelsFor(const folds::Recipe& recipe) {
 }
 }  // namespace
 
-extern constinit const InstructionSet kInstructionSet{kernelsFor, gather, convert};
+extern constinit const InstructionSet kInstructionSet{kernelsFor, gather, convert, sieveFor};
 
 }  // namespace tadpole::cpu::TADPOLE_ISA
