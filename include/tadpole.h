@@ -70,9 +70,9 @@ TADPOLE_API int32_t tadpole_reduce_with_companion(const tadpole_context* context
                                                   const int64_t* dims, int64_t dim_count, const tadpole_tensor* z,
                                                   const tadpole_tensor* companion);
 
-/* Ragged reductions: row i of z reduces segment i of x's rows, along axis 0. The op is sum, mean, prod, min, max, argmin
- * or argmax. Offsets and ids are int32 or int64 vectors. An empty segment gives the empty value, or the index -1.
- * Here segment i is the rows from offsets[i] up to offsets[i + 1], and an index counts from its segment's start. */
+/* Ragged reductions: row i of z reduces segment i of x's rows, along axis 0. The op is sum, mean, prod, min, max,
+ * argmin or argmax. Offsets and ids are int32 or int64 vectors. An empty segment gives the empty value, or the index
+ * -1. Here segment i is the rows from offsets[i] up to offsets[i + 1], and an index counts from its segment's start. */
 TADPOLE_API int32_t tadpole_reduce_segments(const tadpole_context* context, int32_t family, int32_t op_num,
                                             const tadpole_tensor* x, const tadpole_tensor* offsets,
                                             const tadpole_tensor* z);

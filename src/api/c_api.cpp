@@ -104,6 +104,7 @@ const char* tadpole_explain(const tadpole_context* context, int32_t family, int3
   thread_local std::string text;
   const int32_t status = guarded(
       [&] { text = explain(contextOf(context), Call(family, op_num, x, y, params, dims, dim_count, z).request); });
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.InnerPointer): clang 14 ends a thread_local with its scope.
   return status == TADPOLE_OK ? text.c_str() : nullptr;
 }
 
