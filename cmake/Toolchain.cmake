@@ -44,3 +44,7 @@ if(TADPOLE_WERROR)
     "$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>"
     "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings;-Xcompiler=-Werror>")
 endif()
+if(TADPOLE_SANITIZE)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${TADPOLE_SANITIZE};-fno-sanitize-recover=all;-g1>")
+  add_link_options(-fsanitize=${TADPOLE_SANITIZE})
+endif()

@@ -38,6 +38,8 @@ target_link_libraries(tadpole_engine PUBLIC Boost::headers PRIVATE OpenMP::OpenM
 set_source_files_properties(api/c_api.cpp engine/partial.cpp PROPERTIES COMPILE_DEFINITIONS TADPOLE_VERSION="${PROJECT_VERSION}")
 
 function(tadpole_add_instruction_set name)
+  string(TOUPPER TADPOLE_WITH_${name} built)
+  set_property(SOURCE loops/cpu/dispatch.cpp APPEND PROPERTY COMPILE_DEFINITIONS ${built})
   add_library(tadpole_${name} OBJECT
     loops/cpu/simd/instruction_set.cpp
     loops/cpu/simd/key_kernels.cpp
@@ -56,13 +58,21 @@ function(tadpole_add_instruction_set name)
 endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(known_sets avx512 avx2 baseline)
   # Highway picks SSSE3 in silence unless it is also given AES and CLMUL, which no kernel uses.
-  tadpole_add_instruction_set(avx512 -march=x86-64-v4 -maes -mpclmul -mprefer-vector-width=512)
-  tadpole_add_instruction_set(avx2 -march=x86-64-v3 -maes -mpclmul)
-  tadpole_add_instruction_set(baseline -mssse3)
+  set(avx512_flags -march=x86-64-v4 -maes -mpclmul -mprefer-vector-width=512)
+  set(avx2_flags -march=x86-64-v3 -maes -mpclmul)
+  set(baseline_flags -mssse3)
 else()
-  tadpole_add_instruction_set(baseline)
+  set(known_sets baseline)
 endif()
+set(TADPOLE_INSTRUCTION_SETS ${known_sets} CACHE STRING "The instruction sets to build the host's kernels for")
+foreach(name IN LISTS TADPOLE_INSTRUCTION_SETS)
+  if(NOT name IN_LIST known_sets)
+    message(FATAL_ERROR "TADPOLE_INSTRUCTION_SETS has ${name}; expected some of ${known_sets}")
+  endif()
+  tadpole_add_instruction_set(${name} ${${name}_flags})
+endforeach()
 
 if(TADPOLE_CUDA)
   target_sources(tadpole_engine PRIVATE
@@ -102,6 +112,14 @@ target_include_directories(tadpole PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR
 target_compile_definitions(tadpole PUBLIC $<$<BOOL:${TADPOLE_CUDA}>:TADPOLE_CUDA>)
 target_compile_features(tadpole PUBLIC cxx_std_20)
 target_link_libraries(tadpole PUBLIC Boost::headers PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,tadpole_engine>)
-target_link_options(tadpole PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:-Bsymbolic-functions LINKER:--no-undefined)
+target_link_options(tadpole PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:-Bsymbolic-functions)
+if(NOT TADPOLE_SANITIZE) # A sanitizer's runtime comes with the program.
+  target_link_options(tadpole PRIVATE LINKER:--no-undefined)
+endif()
 set_target_properties(tadpole PROPERTIES LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+if(TADPOLE_BUILD_FUZZER)
+  # Not the kernels: the fuzzer is to steer by the checks and the plans, and they run at full speed.
+  target_compile_options(tadpole_engine PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fsanitize=fuzzer-no-link>)
+  target_compile_options(tadpole PRIVATE -fsanitize=fuzzer-no-link)
+endif()
 add_subdirectory(api)

@@ -30,20 +30,30 @@ struct Candidate {
 
 #ifdef __x86_64__
 // Every processor with these also has the rest of its x86-64 level.
-bool hasAvx2() {
+[[maybe_unused]] bool hasAvx2() {
   return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
 }
-bool hasAvx512() {
+[[maybe_unused]] bool hasAvx512() {
   return hasAvx2() && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
          __builtin_cpu_supports("avx512vl");
 }
-constexpr Candidate kCandidates[] = {
-    {"avx512", &cpu::avx512::kInstructionSet, hasAvx512},
-    {"avx2", &cpu::avx2::kInstructionSet, hasAvx2},
-    {"baseline", &cpu::baseline::kInstructionSet, []() -> bool { return __builtin_cpu_supports("ssse3"); }}};
+[[maybe_unused]] bool hasBaseline() { return __builtin_cpu_supports("ssse3"); }
 #else
-constexpr Candidate kCandidates[] = {{"baseline", &cpu::baseline::kInstructionSet, [] { return true; }}};
+bool hasBaseline() { return true; }
 #endif
+
+/// Those that were built, best first.
+constexpr Candidate kCandidates[] = {
+#ifdef TADPOLE_WITH_AVX512
+    {"avx512", &cpu::avx512::kInstructionSet, hasAvx512},
+#endif
+#ifdef TADPOLE_WITH_AVX2
+    {"avx2", &cpu::avx2::kInstructionSet, hasAvx2},
+#endif
+#ifdef TADPOLE_WITH_BASELINE
+    {"baseline", &cpu::baseline::kInstructionSet, hasBaseline},
+#endif
+};
 
 std::atomic<const Candidate*> active{nullptr};
 
@@ -52,7 +62,10 @@ const Candidate& supported(const char* argument, std::string_view name) {
   for (const Candidate& candidate : kCandidates) {
     if ((name.empty() || name == candidate.name) && candidate.isSupported()) return candidate;
   }
-  if (name.empty()) throw std::runtime_error("this processor lacks SSSE3, which Tadpole needs on x86-64");
+  if (name.empty()) {
+    throw std::runtime_error(std::string("this processor lacks ") + std::rbegin(kCandidates)->name +
+                             ", the least instruction set in this build (on x86-64, baseline is SSSE3)");
+  }
   std::string names;
   for (const char* available : instructionSets()) names.append(names.empty() ? "" : ", ").append(available);
   refuse(argument, " is \"", name, "\"; expected one that this processor has: ", names);
