@@ -1,34 +1,19 @@
 // Counts the calls of operator new that small calls make.
 #include <loops/indexreduce.h>
 
-#include <cstdlib>
-#include <new>
-
 #include "fixture.h"
-
-namespace {
-thread_local int allocations = 0;
-}
-
-void* operator new(size_t bytes) {
-  ++allocations;
-  void* memory = std::malloc(std::max<size_t>(bytes, 1));
-  if (memory == nullptr) throw std::bad_alloc();
-  return memory;
-}
-void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, size_t /*bytes*/) noexcept { std::free(memory); }
+#include "support/heap.h"
 
 namespace tadpole::test {
 namespace {
 
 /// Of the second run, which finds whatever the first set up.
 template <class Action>
-int allocationsOf(const Action& action) {
+int64_t allocationsOf(const Action& action) {
   action();
-  const int before = allocations;
+  const int64_t before = heap::allocations();
   action();
-  return allocations - before;
+  return heap::allocations() - before;
 }
 
 TEST(Allocations, AResultTakesOne) {

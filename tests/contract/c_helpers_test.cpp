@@ -157,7 +157,7 @@ TEST(CInterface, KeepsTheLastErrorOfEachThread) {
 }
 
 TEST(CInterface, ForcesEachInstructionSet) {
-  const UsingInstructionSet restorer("baseline");
+  const UsingInstructionSet restorer(instructionSet());
   for (const char* name : instructionSets()) {
     EXPECT_EQ(tadpole_use_instruction_set(name), TADPOLE_OK);
     EXPECT_EQ(tadpole_use_instruction_set("mmx"), TADPOLE_BAD_ARGUMENT);

@@ -1,4 +1,4 @@
-// Repeated calls, many callers, the caller's own OpenMP region, and fork.
+// Repeated calls, many callers, and fork.
 #include <execution/device.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -95,14 +95,6 @@ TEST(HostThreads, StayBoundedUnderManyCallers) {
   everyone.arrive_and_wait();
   EXPECT_LT(threadsInProcess() - before - kCallers, kCallers / 2);
   everyone.arrive_and_wait();
-}
-
-TEST(HostThreads, MayCallFromInsideTheirOwnOpenMpRegion) {
-  const Real answer = seriesSum(kOnHost, 1)();
-  Values results(6);
-#pragma omp parallel for num_threads(3)
-  for (Real& result : results) result = seriesSum(kOnHost, 4)();
-  EXPECT_EQ(results, Values(6, answer));
 }
 
 TEST(HostThreads, AreNotMissedAfterFork) {

@@ -1,0 +1,24 @@
+# Many callers, fork, and memory. tadpole_large_checks needs too much of it for CTest: `scripts/check large` runs it.
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+add_compile_options(-O0)
+
+add_library(tadpole_load_work STATIC work.cpp)
+target_link_libraries(tadpole_load_work PUBLIC tadpole_api_fixture GTest::gtest_main)
+
+add_executable(tadpole_load_tests callers_test.cpp memory_test.cpp)
+target_link_libraries(tadpole_load_tests PRIVATE tadpole_load_work tadpole_test_heap OpenMP::OpenMP_CXX)
+
+add_executable(tadpole_large_checks large_test.cpp)
+target_link_libraries(tadpole_large_checks PRIVATE tadpole_load_work tadpole_test_heap)
+
+# These look at the process itself, where a sanitizer or an emulator has mappings and locks of its own.
+set(of_the_process AddressSpace.*:Footprints.*:Fork.*)
+add_test(NAME load_host COMMAND tadpole_load_tests --gtest_filter=-*Gpu*:${of_the_process} --gtest_brief=1)
+set_tests_properties(load_host PROPERTIES
+  ENVIRONMENT "OMP_WAIT_POLICY=passive;ASAN_OPTIONS=allocator_may_return_null=1")
+if(NOT TADPOLE_SANITIZE AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
+  add_test(NAME load_process COMMAND tadpole_load_tests --gtest_filter=${of_the_process}-*Gpu* --gtest_brief=1)
+  set_tests_properties(load_process PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+endif()
+add_test(NAME load_gpu COMMAND tadpole_load_tests --gtest_filter=*Gpu* --gtest_brief=1)
+set_tests_properties(load_gpu PROPERTIES SKIP_REGULAR_EXPRESSION "No GPU to test on")
