@@ -20,9 +20,13 @@ need() {
 # shellcheck disable=SC2034
 preset=${TADPOLE_PRESET:-release}
 
+need_build_tools() {
+  need g++ make cmake ninja-build ccache pkgconf libhwy-dev libboost-dev libgtest-dev libgmock-dev zlib1g-dev
+}
+
 # Configures the preset that is the first argument. The others go to CMake.
 configure() {
-  need g++ cmake ninja-build ccache libhwy-dev libboost-dev libgtest-dev libgmock-dev zlib1g-dev
+  need_build_tools
   cmake --no-warn-unused-cli --preset "$@"
 }
 
