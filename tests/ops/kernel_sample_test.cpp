@@ -99,5 +99,24 @@ TEST_P(GpuKernelSample, ReachesEveryPatternOfEveryOp) {
   }
 }
 
+class GpuKernelSampleAtScale : public GpuKernelSample {};
+
+/// What only large grids do: prefetch their rows, and merge their splits in two levels.
+TEST_F(GpuKernelSampleAtScale, ReachesThePathsOfLargeGrids) {
+  for (const Op& op : allOps()) {
+    if (op.name() != "argmax" && op.name() != "dot" && op.name() != "variance") continue;
+    for (auto [type, recipe] :
+         {std::pair{kFloat32, Recipe{{410'003, 32}, {1}}}, std::pair{kFloat32, Recipe{{20'001, 131}, {0}}},
+          std::pair{kUint8, Recipe{{20'001, 131}, {0}}}}) {
+      Cases cases(op, type, seedFor(op, type));
+      recipe.pairing = Pairing::SameShape;
+      recipe.companion = recipe.margins = false;
+      cases.add(recipe);
+      const Outcome outcome = runExactly(cases.calls.back());
+      ASSERT_EQ(Verdict(cases.calls.back()).faultIn(outcome), "") << op.name() << ": " << outcome.plan;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace tadpole::test

@@ -42,6 +42,8 @@ struct ColumnReader {
     }
   };
 
+  __device__ __forceinline__ static void prefetch(const Launch& /*launch*/, const Offsets& /*at*/) {}
+
   /// A whole piece takes a path with no test for each element.
   template <class Visit>
   __device__ __forceinline__ static void eachBelow(int count, Visit visit) {

@@ -15,10 +15,14 @@ namespace {
 constexpr LongType kDeepestBlock = 64;
 /// With this many waves of blocks, a part-filled last one does not matter.
 constexpr LongType kManyWaves = 6;
+/// More waves than this gain nothing.
+constexpr LongType kMostWaves = 15;
 /// A wave counts as full from this percentage.
 constexpr LongType kFullWave = 88;
 /// A lane with more turns than this makes the last blocks run on alone.
 constexpr LongType kMostTurns = 48;
+/// More than this for each thread would push what was prefetched out of the second-level cache before its use.
+constexpr LongType kMostPrefetchedBytes = 192;
 /// Memory gives its full speed to runs of this many bytes.
 constexpr LongType kLongRun = 1024;
 
@@ -70,11 +74,13 @@ class GroupArranger : Arrangement {
   /// The pieces that a lane should fold to make its start and its merges cheap beside them.
   LongType fewestTurns() const { return kernels.partialBytes * launch.block > 8 ? 4 : 2; }
 
+  /// Such a fold has time to spare, and gains more from an even end than it loses to more merges.
+  bool waitsForMemory() const { return job.elementBytes >= 4 && kernels.partialBytes <= 16; }
+
   /// Doubles the lanes of a group while outputs alone leave the GPU idle, or a lane has very many turns.
   LongType widened(LongType lanes, LongType most, const Reading& reading) const {
     const LongType threads = residentBlocks(reading) * kBlockThreads;
-    // A fold that only waits for memory gains more from an even end than it loses to more merges.
-    const LongType enoughWaves = job.elementBytes >= 4 && kernels.partialBytes <= 16 ? kManyWaves : 2;
+    const LongType enoughWaves = waitsForMemory() ? kManyWaves : 2;
     for (; 2 * lanes <= most; lanes *= 2) {
       const LongType waves = std::min(launch.groups, enoughWaves * threads) * lanes / threads;
       if (piecesInTad(reading) <= lanes * (waves == 0 ? 1 : waves < enoughWaves ? 2 * fewestTurns() : kMostTurns))
@@ -114,10 +120,21 @@ class GroupArranger : Arrangement {
     const LongType neighbours =
         interleaves ? powerAtMost(std::min({plan.kept[0].extent, kLongRun / rowBytes, threads})) : 1;
     const LongType most = threads / neighbours;
-    const LongType wanted = powerAtMost((interleaves ? piecesInRow(reading) : pieces) / fewestTurns());
-    const LongType lanes = widened(std::min(std::clamp(wanted, fewest, kWarp), most), most, reading);
+    // Rows that follow each other are prefetched as one run, which makes up for lanes with few turns.
+    const bool isRun = inPackets && sharing_.rows == 1 && plan.kept[0].stride.x == launch.along.extent;
+    const LongType wanted = isRun && (isPair() || kernels.partialBytes <= 16)
+                                ? 2 * pieces / 3
+                                : (interleaves ? piecesInRow(reading) : pieces) / fewestTurns();
+    const LongType lanes = widened(std::min(std::clamp(powerAtMost(wanted), fewest, kWarp), most), most, reading);
+    // In a long queue of blocks, smaller ones give their places up sooner.
+    const bool isQueue = launch.groups / kBlockThreads >= residentBlocks(reading) * kManyWaves / lanes;
+    const LongType groups = (isQueue && 2 * lanes <= most ? threads / 2 : threads) / lanes;
+    if (isRun && isQueue && rowBytes <= lanes * kMostPrefetchedBytes) {
+      sharing_.xRunBytes = static_cast<int>(groups * rowBytes);
+      sharing_.yRunBytes = plan.kept[0].stride.y == launch.along.extent ? sharing_.xRunBytes : 0;
+    }
     sharing_.lanesAdjacent = true;
-    return share(inPackets ? "rows" : "strided", reading, dim3(lanes, threads / lanes));
+    return share(inPackets ? "rows" : "strided", reading, dim3(lanes, groups));
   }
 
   /// Whether the innermost axis is a reduced one too short for pieces, with a longer one further out.
@@ -186,7 +203,11 @@ class GroupArranger : Arrangement {
     const LongType savedBytes = launch.groups * launch.block * kernels.partialBytes;
     const auto mostSaved = static_cast<LongType>(
         std::min((kSlabBytes - kZeroedBytes) / savedBytes, kZeroedBytes / sizeof(Meeting) / tiles));
-    // The fewest waves that are nearly full; a lane keeps several turns unless the first wave has room.
+    // Multiprocessors differ in speed, which many short blocks even out. A few waves of them only cost more merges.
+    const LongType mostSplits =
+        std::min({mostSaved, resident * kMostWaves / tiles, turns / (kernels.partialBytes <= 8 ? 4 : 8)});
+    if (waitsForMemory() && mostSplits * tiles >= resident * kManyWaves) return mostSplits;
+    // Otherwise the fewest waves that are nearly full; a lane keeps several turns unless the first wave has room.
     LongType splits = std::min(resident / tiles, turns);
     for (LongType waves = 2; waves <= kManyWaves && splits * tiles * 100 < resident * (waves - 1) * kFullWave;
          ++waves) {
@@ -248,7 +269,7 @@ class GroupArranger : Arrangement {
     const LongType turns = piecesInTad(reading) / (lanes * splits);
     sharing_.stopsEarly = job.recipe.op.fold == Fold::Find && !job.recipe.settings.last && isOrdered && turns >= 4;
     // Blocks that start early go wherever there is room, and a few long waves then lose up to 8%.
-    const bool startsEarly = turns < 8 || launch.tiles > residentBlocks(reading) * kManyWaves;
+    const bool startsEarly = turns < 8 || launch.tiles * splits > residentBlocks(reading) * kManyWaves;
     return {pattern, reading.kernel.function, block, static_cast<int>(splits), 0, startsEarly};
   }
 

@@ -227,6 +227,7 @@ __global__ void __launch_bounds__(kBlockThreads, Reader::kResidentBlocks)
   Outputs outputs{};
   if (number < launch.groups) outputs = outputsOf(launch, number);
   awaitEarlierKernels();
+  Reader::prefetch(launch, outputs.at);
   const auto partials = foldShare<F, Reader>(launch, outputs, tile, seat);
 
   // The same code merges this block's lanes and then, level by level, the saved partials of `launch.fanIn` splits.

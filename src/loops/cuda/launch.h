@@ -65,6 +65,8 @@ struct Sharing {
   unsigned alongLanes;
   unsigned rowLanes;
   int spanLanes;
+  int xRunBytes;  ///< What a block prefetches as it starts, or 0.
+  int yRunBytes;
   bool rowsAdjacent;   ///< Neighbouring lanes have neighbouring rows.
   bool lanesAdjacent;  ///< A block's threads go [lanes, groups, more lanes], else [groups, lanes, more groups].
   bool xAligned;       ///< Every packet, or word of columns, is.

@@ -19,6 +19,17 @@ inline __device__ __noinline__ uint4 loadEdge(const char* from, const char* end)
   return bitCast<uint4>(halves);
 }
 
+/// Asks the second-level cache for the whole packets of a run that lie inside the operand.
+__device__ __forceinline__ void prefetchRun([[maybe_unused]] const Source& source, [[maybe_unused]] LongType offset,
+                                            [[maybe_unused]] int bytes) {
+#if __CUDA_ARCH__ >= 900
+  const char* from = source.data + offset;
+  from += -reinterpret_cast<uintptr_t>(from) % kPacketBytes;
+  const int size = static_cast<int>(min(source.end - from, ptrdiff_t{bytes})) & -kPacketBytes;
+  if (size > 0) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(size) : "memory");
+#endif
+}
+
 /// Loads `count` packets that are `step` bytes apart. With `isWhole` they are all there, and all inside the row.
 template <int kElementBytes, int kPackets>
 __device__ __forceinline__ Array<Packet, kPackets> loadPackets(const Source& source, const char* from, int step,
@@ -134,6 +145,13 @@ struct RowReader {
   static constexpr int kResidentBlocks = residentBlocksFor(
       kPackets * kPacketBytes * (F::kPair ? 2 : 1),
       std::min<int>(sizeof(typename F::Partial), F::kPair && sizeof(typename F::Partial) <= 24 ? 16 : 72));
+
+  /// `at` is this thread's output, and so for the first thread where the block's rows begin.
+  __device__ __forceinline__ static void prefetch(const Launch& launch, const Offsets& at) {
+    if (launch.sharing.xRunBytes == 0 || (threadIdx.x | threadIdx.y) != 0) return;
+    prefetchRun(launch.x, at.x * Elements::kBytes, launch.sharing.xRunBytes);
+    if constexpr (F::kPair) prefetchRun(launch.y, at.y * Elements::kBytes, launch.sharing.yRunBytes);
+  }
 
   __device__ __forceinline__ static void fold(Array<typename F::Partial, 1>& partials, const Launch& launch,
                                               const Cursor& cursor, int /*columns*/) {
