@@ -52,10 +52,11 @@ class Pool {
   }
 
  private:
+  /// Never one that is leased: the kernels of two calls may interleave on one stream.
   template <class Test>
   Slab* find(int device, Test test) {
     for (Slab& slab : slabs_) {
-      if (slab.device == device && test(slab)) return &slab;
+      if (slab.device == device && slab.leases == 0 && test(slab)) return &slab;
     }
     return nullptr;
   }
@@ -63,7 +64,7 @@ class Pool {
   Slab& idleOrNew(int device) {
     const RelaxedCapture relaxed;
     Slab* slab = find(device, [](const Slab& candidate) {
-      return candidate.leases == 0 && !candidate.heldByGraph && cudaEventQuery(candidate.idle) == cudaSuccess;
+      return !candidate.heldByGraph && cudaEventQuery(candidate.idle) == cudaSuccess;
     });
     if (slab != nullptr) return *slab;
 
@@ -119,7 +120,7 @@ ScratchLease::ScratchLease(int device, cudaStream_t stream) : stream_(stream) {
 }
 
 ScratchLease::~ScratchLease() {
-  // If the event cannot be recorded, nothing would show when the slab is free: it stays with this stream.
+  // If the event cannot be recorded, nothing would show when the slab is free, so it stays leased.
   if (isCaptured_ || cudaEventRecord(slab_->idle, stream_) == cudaSuccess) --slab_->leases;
 }
 
