@@ -1,4 +1,9 @@
-// Bad input is refused with a message that names the cause, and the output is left as it was.
+// Bad input is refused with a message that names the cause, and the output is left as it was: with a code in C, and
+// with an exception in C++.
+#include <engine/reduce.h>
+#include <execution/device.h>
+#include <ops/op_table.h>
+
 #include "contract/target.h"
 #include "support/gpu.h"
 
@@ -15,27 +20,65 @@ void expectNamed(const std::string& message, const Words& words) {
   for (const std::string& word : words) EXPECT_THAT(message, testing::ContainsRegex(word));
 }
 
-void expectRefusal(const Call& call, const Outcome& outcome, const Words& words, int32_t status) {
-  SCOPED_TRACE(toText(call));
-  EXPECT_EQ(outcome.status, status);
-  expectNamed(outcome.error, words);
-  EXPECT_TRUE(outcome.z.bytes == call.z.bytes) << "z was written";
-  if (call.companion) {
-    EXPECT_TRUE(outcome.companion.bytes == call.companion->bytes) << "the companion was written";
-  }
+/// The call as a C++ caller would make it.
+void reduceInCpp(const tadpole_context& context, const Call& call, const Buffers& buffers) {
+  std::vector<std::vector<LongType>> shapeInfos;
+  const auto operand = [&](const std::optional<Tensor>& tensor, std::byte* buffer) {
+    if (!tensor) return Result{};
+    const Longs words = tensor->shapeInfo();
+    return Result{tensor->bytes.empty() ? nullptr : buffer + tensor->view.offset * tensor->type.size,
+                  shapeInfos.emplace_back(words.begin(), words.end()).data()};
+  };
+  const Result x = operand(call.x, buffers.x);
+  const Result y = operand(call.y, buffers.y);
+  const std::vector<LongType> dims(call.dims.begin(), call.dims.end());
+  const Values values = call.params ? call.params->values() : Values{};
+  const std::vector<Number> parameters(values.begin(), values.end());
+  reduce({context.device, context.threads}, {.op = findOp(static_cast<Family>(call.op.family), call.op.number),
+                                             .x = {x.data, x.shapeInfo},
+                                             .y = {y.data, y.shapeInfo},
+                                             .dims = dims,
+                                             .parameters = parameters,
+                                             .z = operand(call.z, buffers.z),
+                                             .companion = operand(call.companion, buffers.companion),
+                                             .allPairs = call.op.isAllPairs()});
 }
 
-/// Runs with the buffers in host memory, whatever the context says.
-Outcome runInPlace(const tadpole_context& context, Call call) {
-  Outcome outcome = start(context, call, {.x = call.x.bytes.data(), .z = call.z.bytes.data()});
-  outcome.z = call.z;
-  return outcome;
+template <class Error = std::invalid_argument>
+void expectRefusal(const tadpole_context& context, const Call& call, const Buffers& buffers, const Words& words) {
+  SCOPED_TRACE(toText(call));
+  const int32_t status = std::is_same_v<Error, DeviceError> ? TADPOLE_DEVICE_ERROR : TADPOLE_BAD_ARGUMENT;
+  EXPECT_EQ(invoke(context, call, buffers), status);
+  const std::string message = tadpole_last_error();
+  expectNamed(message, words);
+  EXPECT_THAT([&] { reduceInCpp(context, call, buffers); }, testing::ThrowsMessage<Error>(testing::Eq(message)));
+}
+
+void expectUntouched(const Memory& memory, const Tensor& before) {
+  std::vector<std::byte> after(before.bytes.size());
+  memory.read(after);
+  EXPECT_TRUE(after == before.bytes) << "a refused call wrote to " << toText(before);
+}
+
+/// The buffers are in host memory, whatever the context says.
+template <class Error = std::invalid_argument>
+void expectRefusalInPlace(const tadpole_context& context, const Words& words) {
+  Call call = rowSums();
+  expectRefusal<Error>(context, call, {.x = call.x.bytes.data(), .z = call.z.bytes.data()}, words);
+  EXPECT_EQ(call.z.values(), Values(2, 77));
 }
 
 class Refuses : public TargetTest {
  protected:
   static void refused(const Call& call, const Words& words) {
-    expectRefusal(call, run(context(), call), words, TADPOLE_BAD_ARGUMENT);
+    const int device = context().device;
+    const Memory x(device, call.x);
+    const Memory y(device, call.y.value_or(call.x));
+    const Memory z(device, call.z);
+    const Memory companion(device, call.companion.value_or(call.z));
+    expectRefusal(context(), call, {x.data(), y.data(), z.data(), companion.data()}, words);
+    expectUntouched(z, call.z);
+    expectUntouched(companion, call.companion.value_or(call.z));
     EXPECT_EQ(reduce("sum", table()), Values{15}) << "the next call must work";
   }
 
@@ -44,11 +87,8 @@ class Refuses : public TargetTest {
     const Tensor before = vectorOf(kFloat32, counting(64));
     const Memory memory(context().device, before);
     std::byte* base = memory.data();
-    EXPECT_EQ(invoke(context(), call, {base + x, base + y, base + z, base + companion}), TADPOLE_BAD_ARGUMENT);
-    expectNamed(tadpole_last_error(), words);
-    Tensor after = before;
-    memory.read(after.bytes);
-    EXPECT_EQ(after.values(), before.values());
+    expectRefusal(context(), call, {base + x, base + y, base + z, base + companion}, words);
+    expectUntouched(memory, before);
   }
 
   static void refusedDescriptor(const Longs& shapeInfo, Words words) {
@@ -231,13 +271,14 @@ TEST(RefusesArguments, ThatAreNullOrNegative) {
 }
 
 TEST(RefusesAContext, WithANegativeThreadCountOrDevice) {
-  expectRefusal(rowSums(), runInPlace({-1, -2, nullptr, 0}, rowSums()), {"threads", "-2"}, TADPOLE_BAD_ARGUMENT);
-  expectRefusal(rowSums(), runInPlace({-2, 0, nullptr, 0}, rowSums()), {"device", "-2"}, TADPOLE_BAD_ARGUMENT);
+  expectRefusalInPlace({-1, -2, nullptr, 0}, {"threads", "-2"});
+  expectRefusalInPlace({-2, 0, nullptr, 0}, {"device", "-2"});
 }
 
 TEST(RefusesAContext, WithADeviceThatDoesNotExist) {
-  const Outcome outcome = runInPlace({tadpole_device_count(), 0, nullptr, 0}, rowSums());
-  expectRefusal(rowSums(), outcome, {"GPU|CUDA"}, TADPOLE_DEVICE_ERROR);
+  const int32_t count = tadpole_device_count();
+  if (count == 0) return expectRefusalInPlace<DeviceError>(kOnGpu, {"GPU|CUDA"});
+  expectRefusalInPlace({count, 0, nullptr, 0}, {"device is " + std::to_string(count), "GPU"});
 }
 
 class GpuRefuses : public testing::Test {
@@ -245,11 +286,10 @@ class GpuRefuses : public testing::Test {
 };
 
 TEST_F(GpuRefuses, PageableHostMemory) {
+  expectRefusalInPlace(kOnGpu, {"\\bx\\b", "host"});
   Call call = rowSums();
-  expectRefusal(call, runInPlace(kOnGpu, call), {"\\bx\\b", "host"}, TADPOLE_BAD_ARGUMENT);
   const Memory x(kOnGpu.device, call.x);
-  EXPECT_EQ(invoke(kOnGpu, call, {.x = x.data(), .z = call.z.bytes.data()}), TADPOLE_BAD_ARGUMENT);
-  expectNamed(tadpole_last_error(), {"\\bz\\b", "host"});
+  expectRefusal(kOnGpu, call, {.x = x.data(), .z = call.z.bytes.data()}, {"\\bz\\b", "host"});
   EXPECT_EQ(call.z.values(), Values(2, 77));
 }
 
