@@ -28,6 +28,7 @@ add_library(tadpole_engine STATIC
   loops/cpu/ragged/bounds.cpp
   loops/cpu/ragged/run.cpp
   loops/cpu/ragged/segment_folder.cpp
+  loops/cpu/ragged/sort_rows.cpp
   loops/cpu/run.cpp
   loops/cpu/schedule.cpp
   loops/cpu/select.cpp
@@ -44,6 +45,7 @@ function(tadpole_add_instruction_set name)
     loops/cpu/simd/instruction_set.cpp
     loops/cpu/simd/key_kernels.cpp
     loops/cpu/simd/pair_kernels.cpp
+    loops/cpu/simd/segment_kernels.cpp
     loops/cpu/simd/sieve.cpp
     loops/cpu/simd/sum_kernels.cpp
     loops/cpu/simd/transfer.cpp)

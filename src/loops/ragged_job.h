@@ -16,6 +16,13 @@ struct Indices {
     return isWide ? reinterpret_cast<const int64_t*>(data)[i * stride]
                   : reinterpret_cast<const int32_t*>(data)[i * stride];
   }
+  /// Calls `visitor` with something that reads as this does: if it can, a pointer, over which loops vectorise.
+  template <class Visitor>
+  auto visit(Visitor visitor) const {
+    if (stride != 1) return visitor(*this);
+    return isWide ? visitor(reinterpret_cast<const int64_t*>(data)) : visitor(reinterpret_cast<const int32_t*>(data));
+  }
+  TADPOLE_INLINE Byte* addressOf(LongType i) const { return data + i * stride * (isWide ? 8 : 4); }
   TADPOLE_INLINE void set(LongType i, LongType value) const {
     if (isWide) {
       reinterpret_cast<int64_t*>(data)[i * stride] = value;
@@ -62,6 +69,8 @@ struct KeyEquality {
     return {static_cast<uint64_t>(INT64_MAX >> unusedBits),
             static_cast<uint64_t>(folds::infinityOf(type) >> unusedBits), false};
   }
+
+  bool isBitwise() const { return !isBool && magnitudeBits == 0; }
 
   template <class Word>
   TADPOLE_INLINE bool operator()(Word a, Word b) const {

@@ -120,6 +120,21 @@ TEST_P(Segments, EveryOpTypeFormAndLayoutMatchesTheOracle) { expectRandomCallsRi
 
 TEST_P(Segments, KernelSampleMatchesTheOracle) { expectRandomCallsRight(2, 1, 12000); }
 
+TEST_P(Segments, SegmentsOfOneLengthMatchTheOracle) {
+  Random random(6);
+  for (const std::string& op : kOps) {
+    for (const Type& type : kTypes) {
+      for (const char* set : instructionSets()) {
+        const UsingInstructionSet forced(set);
+        const Longs lengths(random.pick<size_t>({15, 70, 1100}), random.pick<int64_t>({1, 2, 3, 8, 23, 39, 63}));
+        const RaggedCall call = randomCall(op, type, random.pick(kForms), lengths, {random.between(1, 2)}, random);
+        ASSERT_EQ(faultIn(call, run(context(), call)), "") << set << ": " << toText(call);
+        if (isGpu()) break;
+      }
+    }
+  }
+}
+
 TEST_P(Segments, LongSegmentsAmongShortOnesAreRightAndTheSameOnAnyThreads) {
   Random random(3);
   for (const Longs& columns : {Longs{}, Longs{9}}) {

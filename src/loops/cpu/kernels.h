@@ -98,6 +98,7 @@ struct Gather {
 };
 
 struct Sieve;
+struct SegmentKernels;
 
 struct InstructionSet {
   const Kernels& (*kernelsFor)(const folds::Recipe& recipe);
@@ -105,6 +106,7 @@ struct InstructionSet {
   /// For a gather of unit stride.
   void (*convert)(const Gather& gather, DataType from, DataType to);
   Sieve (*sieveFor)(DataType type);
+  SegmentKernels (*segmentKernelsFor)(const folds::Recipe& recipe);
 };
 
 const InstructionSet& activeInstructionSet();

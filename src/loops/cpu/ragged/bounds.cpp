@@ -1,44 +1,15 @@
-#include <helpers/OmpLaunchHelper.h>
 #include <helpers/refuse.h>
 #include <loops/cpu/ragged/bounds.h>
+#include <loops/cpu/ragged/stretches.h>
 
 #include <algorithm>
 #include <atomic>
 #include <numeric>
-#include <utility>
 #include <vector>
 
 namespace tadpole::cpu {
 
 namespace {
-
-using sd::OmpLaunchHelper;
-
-/// A list cut into one stretch for each thread, the same on every pass.
-class Stretches {
- public:
-  Stretches(LongType length, int maxThreads)
-      : length_(length), count_(OmpLaunchHelper::betterThreads(bytes(), maxThreads)) {}
-
-  int count() const { return count_; }
-
-  /// Calls `body(stretch, first, end)` for each.
-  template <class Body>
-  void each(const Body& body) const {
-    OmpLaunchHelper::parallelFor(count_, count_, bytes(), [&](int, LongType stretch, LongType end) {
-      for (; stretch < end; ++stretch) {
-        body(stretch, OmpLaunchHelper::shareStart(length_, count_, stretch),
-             OmpLaunchHelper::shareStart(length_, count_, stretch + 1));
-      }
-    });
-  }
-
- private:
-  LongType bytes() const { return length_ * 8; }
-
-  LongType length_;
-  int count_;
-};
 
 /// Refuses a list unless it lies from 0 to `highest` and, with `ascends`, never falls.
 void checkList(const char* name, const IndexList& list, LongType length, LongType highest, const char* meaning,
@@ -48,13 +19,19 @@ void checkList(const char* name, const IndexList& list, LongType length, LongTyp
   std::atomic<bool> isBad = false;
   Stretches(length, maxThreads).each([&](LongType, LongType first, LongType end) {
     if (first == end) return;
-    bool bad = isOutside(first) || isOutside(end - 1) || falls(first);
-    if (ascends) {
-      for (LongType i = first + 1; i < end; ++i) bad |= list[i] < list[i - 1];
-    } else {
-      for (LongType i = first + 1; i < end; ++i) bad |= isOutside(i);
-    }
-    if (bad) isBad = true;
+    // Differences wrap only if a value is negative, which shows by itself.
+    const auto signs = list.visit([=](const auto values) {
+      using Word = std::make_unsigned_t<std::decay_t<decltype(values[0])>>;
+      const auto limit = static_cast<Word>(std::min<LongType>(highest, std::numeric_limits<Word>::max() / 2));
+      Word all = 0;
+      if (ascends) {
+        for (LongType i = first + 1; i < end; ++i) all |= Word(values[i]) | (Word(values[i]) - Word(values[i - 1]));
+      } else {
+        for (LongType i = first + 1; i < end; ++i) all |= Word(values[i]) | (limit - Word(values[i]));
+      }
+      return static_cast<LongType>(static_cast<std::make_signed_t<Word>>(all));
+    });
+    if (signs < 0 || isOutside(first) || isOutside(end - 1) || falls(first)) isBad = true;
   });
   for (LongType i = 0; isBad && i < length; ++i) {
     if (isOutside(i)) refuse(name, "[", i, "] is ", list[i], "; expected 0 to ", highest, ", ", meaning);
@@ -63,13 +40,8 @@ void checkList(const char* name, const IndexList& list, LongType length, LongTyp
   }
 }
 
-Bounds withRoomFor(LongType segments) {
-  auto offsets = std::make_unique_for_overwrite<LongType[]>(segments + 1);
-  return {segments, listOf(offsets.get()), std::move(offsets)};
-}
-
 Bounds boundsOfSortedIds(const RaggedJob& job, int maxThreads) {
-  Bounds bounds = withRoomFor(job.segments);
+  Bounds bounds = Bounds::withRoomFor(job.segments);
   LongType* offsets = bounds.ownOffsets.get();
   const IndexList ids = job.list;
   // A segment starts where the one before it ends, and one that no row ends is empty. Stretches split the segments,
@@ -83,47 +55,23 @@ Bounds boundsOfSortedIds(const RaggedJob& job, int maxThreads) {
       return partitionPoint(job.rows, [&](LongType row) { return ids[row] < id; });
     };
     std::fill(offsets + firstId + 1, offsets + endId + 1, 0);
-    for (LongType row = first, stop = rowOf(endId); row < stop; ++row) offsets[ids[row] + 1] = row + 1;
+    ids.visit([first, stop = rowOf(endId), offsets](const auto values) {
+      for (LongType row = first; row < stop; ++row) offsets[values[row] + LongType{1}] = row + 1;
+    });
     for (LongType id = firstId, latest = rowOf(firstId); id < endId; ++id)
       latest = offsets[id + 1] = std::max(offsets[id + 1], latest);
   });
   return bounds;
 }
 
-/// A counting sort. It is stable, so that ties go to the lowest row and sums have one order.
-Bounds boundsOfUnsortedIds(const RaggedJob& job, int maxThreads) {
-  Bounds bounds = withRoomFor(job.segments);
-  bounds.order = std::make_unique_for_overwrite<LongType[]>(job.rows);
-  const IndexList ids = job.list;
-  // Each stretch counts on its own, so there are no more of them than keeps the counts smaller than the ids.
-  const LongType affordable = std::max<LongType>(job.rows / std::max<LongType>(job.segments, 1), 1);
-  const Stretches stretches(job.rows,
-                            static_cast<int>(std::min<LongType>(affordable, Stretches(job.rows, maxThreads).count())));
-  const LongType pitch = job.segments + 8;  // No cache line is shared.
-  std::vector<LongType> next(stretches.count() * pitch);
-  stretches.each([&](LongType stretch, LongType first, LongType end) {
-    for (LongType* counts = &next[stretch * pitch]; first < end; ++first) ++counts[ids[first]];
-  });
-  LongType start = 0;
-  for (LongType id = 0; id <= job.segments; ++id) {
-    bounds.ownOffsets[id] = start;
-    for (int stretch = 0; stretch < stretches.count(); ++stretch)
-      start += std::exchange(next[stretch * pitch + id], start);
-  }
-  stretches.each([&](LongType stretch, LongType first, LongType end) {
-    for (LongType* places = &next[stretch * pitch]; first < end; ++first) bounds.order[places[ids[first]]++] = first;
-  });
-  return bounds;
-}
-
-template <class Word>
-Bounds boundsOfKeys(const RaggedJob& job, int maxThreads) {
+/// `differs(row)` compares a row's key with the one before it.
+template <class Differs>
+Bounds boundsOfRuns(const RaggedJob& job, int maxThreads, Differs differs) {
   const Stretches stretches(job.rows, maxThreads);
   std::vector<LongType> runsBefore(stretches.count() + 1);
   stretches.each([&](LongType stretch, LongType first, LongType end) {
-    const Keys keys = job.keys;
-    LongType runs = 0;
-    for (LongType row = first; row < end; ++row) runs += keys.startsRun<Word>(row) ? 1 : 0;
+    LongType runs = first == 0 && end != 0 ? 1 : 0;
+    for (LongType row = std::max<LongType>(first, 1); row < end; ++row) runs += differs(row) ? 1 : 0;
     runsBefore[stretch + 1] = runs;
   });
   std::partial_sum(runsBefore.begin(), runsBefore.end(), runsBefore.begin());
@@ -131,23 +79,35 @@ Bounds boundsOfKeys(const RaggedJob& job, int maxThreads) {
   if (runs > job.segments)
     refuse("z has ", job.segments, " rows; expected at least ", runs, ", the number of runs of keys");
 
-  Bounds bounds = withRoomFor(runs);
+  Bounds bounds = Bounds::withRoomFor(runs);
   LongType* offsets = bounds.ownOffsets.get();
   offsets[runs] = job.rows;
   stretches.each([&](LongType stretch, LongType row, LongType) {
-    const Keys keys = job.keys;
+    const Differs startsRun = differs;  // A copy, which the stores cannot alias.
+    LongType* next = offsets + runsBefore[stretch];
+    const LongType* end = offsets + runsBefore[stretch + 1];
+    if (row == 0 && next != end) *next++ = row++;
     // Every row is stored, and only a run's first is kept: no branch depends on the keys.
-    for (LongType run = runsBefore[stretch], end = runsBefore[stretch + 1]; run < end; ++row) {
-      offsets[run] = row;
-      run += keys.startsRun<Word>(row) ? 1 : 0;
+    for (; next != end; ++row) {
+      *next = row;
+      next += startsRun(row) ? 1 : 0;
     }
   });
   return bounds;
 }
 
+template <class Word>
+Bounds boundsOfKeys(const RaggedJob& job, int maxThreads) {
+  const Keys keys = job.keys;
+  if (keys.stride != 1 || !keys.equal.isBitwise())
+    return boundsOfRuns(job, maxThreads, [keys](LongType row) { return keys.startsRun<Word>(row); });
+  const auto* words = reinterpret_cast<const Word*>(keys.data);
+  return boundsOfRuns(job, maxThreads, [words](LongType row) { return words[row] != words[row - 1]; });
+}
+
 }  // namespace
 
-Bounds boundsOf(const RaggedJob& job, int maxThreads) {
+Bounds boundsOf(RaggedJob& job, int maxThreads) {
   if (job.by == Segmenting::Keys) {
     return visitWord(job.keys.bytes, [&]<class Word>(Word) { return boundsOfKeys<Word>(job, maxThreads); });
   }
@@ -157,7 +117,7 @@ Bounds boundsOf(const RaggedJob& job, int maxThreads) {
   }
   const bool isSorted = job.by == Segmenting::SortedIds;
   checkList("ids", job.list, job.rows, job.segments - 1, "a row of z", isSorted, maxThreads);
-  return isSorted ? boundsOfSortedIds(job, maxThreads) : boundsOfUnsortedIds(job, maxThreads);
+  return isSorted ? boundsOfSortedIds(job, maxThreads) : sortRows(job, maxThreads);
 }
 
 void writeKeys(const RaggedJob& job, const Bounds& bounds, int maxThreads) {

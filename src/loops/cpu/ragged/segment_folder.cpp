@@ -26,16 +26,33 @@ void eachColumnBlock(const Plan& plan, LongType most, Visit visit) {
   }
 }
 
-}  // namespace
-
-template <class Visit>
-void SegmentFolder::Batch::eachStretch(Visit visit) const {
-  for (int lane = 0, next = 0; lane < count; lane = next) {
-    const int length = lengthOf(lane);
-    for (++next; next < count && lengthOf(next) == length;) ++next;
-    if (length != 0) visit(lane, next - lane, length);
-  }
+/// Lists the ends of up to a tile of the segments from `first` to `last`, as long as none is over `longest` and they
+/// span no more than `widest`. Returns how many.
+int listEnds(const IndexList& list, LongType first, LongType last, LongType longest, LongType widest, int* ends) {
+  const int most = static_cast<int>(std::min<LongType>(last - first, kTileLanes));
+  return list.visit([=](const auto offsets) {
+    const LongType start = offsets[first];
+    const auto endOf = [&](int i) { return offsets[first + i + 1] - start; };
+    int count = 0;
+    // A group that is no longer than one segment may be needs no test for each.
+    for (constexpr int kGroup = 8; count < most;) {
+      const LongType previous = endOf(count - 1);
+      const LongType reach = std::min(previous + longest, widest);
+      if (count + kGroup <= most && endOf(count + kGroup - 1) <= reach) {
+        __builtin_prefetch(list.addressOf(std::min(first + count + kTileLanes, last)));
+        for (int i = 0; i < kGroup; ++i, ++count) ends[count] = static_cast<int>(endOf(count));
+      } else if (endOf(count) <= reach) {
+        ends[count] = static_cast<int>(endOf(count));
+        ++count;
+      } else {
+        break;
+      }
+    }
+    return count;
+  });
 }
+
+}  // namespace
 
 SegmentFolder::SegmentFolder(const RaggedJob& job, const Bounds& bounds)
     : job_(job),
@@ -43,11 +60,13 @@ SegmentFolder::SegmentFolder(const RaggedJob& job, const Bounds& bounds)
       offsets_(bounds.offsets),
       order_(bounds.order.get()),
       kernels_(activeInstructionSet().kernelsFor(job.row.recipe)),
+      segmentKernels_(activeInstructionSet().segmentKernelsFor(job.row.recipe)),
       stager_(job.row, activeInstructionSet(), kernels_),
       isAcross_(plan_.kept[0].extent >= kFewestAcross),
       isIndex_(job.row.recipe.op.output == Output::Index),
       zBytes_(sizeOf(job.row.z.target.type)),
-      longestShort_(isAcross_ ? std::max<LongType>(kLongAcross / plan_.outputs, kColumnPiece) : kernels_.longestRow) {
+      longestShort_(isAcross_ ? std::max<LongType>(kLongAcross / plan_.outputs, kColumnPiece)
+                              : segmentKernels_.longest) {
   if (isIndex_) return;
   const Tile identity = callerWorkspace().tile();
   folds::Settings settings = job.row.recipe.settings;
@@ -63,12 +82,13 @@ void SegmentFolder::foldLong(LongType segment, int maxThreads) const {
   job.plan.outputs = plan_.outputs;
   job.plan.length = lengthOf(segment);
   job.plan.reduced.add({job.plan.length, {job_.rowStride, 0, 0, 0}});
-  job.plan.origin = plan_.origin + Offsets{offsets_[segment] * job_.rowStride, 0, segment * job_.segmentStride, 0};
+  job.plan.origin = plan_.origin + Offsets{offsets_[segment] * job_.rowStride, 0, 0, 0};
   simplify(job.plan, isIndex_);
   job.recipe = row.recipe;
   job.recipe.settings.length = static_cast<double>(job.plan.length);
   job.x = job.y = row.x;
   job.z = row.z;
+  job.z.data += segment * job_.segmentStride * zBytes_;
   job.companion = {};
   job.elementBytes = row.elementBytes;
   run(job, {.threads = maxThreads});
@@ -88,37 +108,30 @@ LongType SegmentFolder::foldShort(Workspace& workspace, LongType first, LongType
     return first + 1;
   }
 
-  // A batch that is read in place may be of any span, but the engine's kernels read a vector back from a row's end.
-  const IndexList offsets = offsets_;
-  const LongType start = offsets[first];
-  const bool isDirect =
-      stager_.isDirect(job_.rowStride, kTileLanes) && plan_.outputs == 1 && start >= kernels_.vectorLanes;
-  const LongType widest = isDirect ? INT32_MAX : Workspace::kStagedBytes / kernels_.elementBytes;
-  const LongType longest = longestShort_;
-  const int most = static_cast<int>(std::min<LongType>(end - first, kTileLanes));
+  // A batch that is read in place may be of any span, but the kernels read a vector back from a segment's end.
   Batch batch;
-  batch.starts[0] = 0;
-  int count = 0;
-  bool hasEmpty = false;
-  for (LongType previous = 0; count < most;) {
-    const LongType next = offsets[first + count + 1] - start;
-    if (next - previous > longest || next > widest) break;
-    hasEmpty |= next == previous;
-    batch.starts[++count] = static_cast<int>(previous = next);
-  }
   batch.first = first;
+  batch.isDirect =
+      stager_.isDirect(job_.rowStride, kTileLanes) && plan_.outputs == 1 && offsets_[first] >= kernels_.vectorLanes;
+  batch.starts[0] = 0;
+  const int count =
+      listEnds(offsets_, first, end, longestShort_,
+               batch.isDirect ? INT32_MAX : Workspace::kStagedBytes / kernels_.elementBytes, batch.starts + 1);
   batch.count = count;
-  batch.isDirect = isDirect;
-  if (batch.starts[count] != 0)
+  std::fill(batch.starts + count + 1, batch.starts + roundUp(count, kernels_.vectorLanes) + 1, batch.starts[count]);
+  int empties = 0;
+  for (int lane = 0; lane < count; ++lane) empties += batch.lengthOf(lane) == 0 ? 1 : 0;
+
+  if (empties != count)
     eachColumnBlock(plan_, 1, [&](const Offsets& column, int) { foldColumn(workspace, batch, column); });
   indexRowsOfX(first, first + count);
-  for (int lane = 0; hasEmpty && lane < count; ++lane) {
+  for (int lane = 0; empties != 0 && lane < count; ++lane) {
     if (batch.lengthOf(lane) == 0) fillEmpty(first + lane);
   }
   return first + count;
 }
 
-/// Each segment is one row piece, and each has a lane of the tile. Lanes of empty ones get values that mean nothing.
+/// Each segment is one piece, and has a lane of the tile. Lanes of empty ones get values that mean nothing.
 void SegmentFolder::foldColumn(Workspace& workspace, const Batch& batch, const Offsets& column) const {
   const folds::Settings& settings = job_.row.recipe.settings;
   const LongType start = column.x + offsets_[batch.first] * job_.rowStride;
@@ -126,19 +139,28 @@ void SegmentFolder::foldColumn(Workspace& workspace, const Batch& batch, const O
   const Strip rows = batch.isDirect ? stager_.direct(job_.row.x, start, 0, kAhead)
                                     : stager_.stage(job_.row.x, {start, 0, job_.rowStride, 1, span},
                                                     stager_.pitchFor(span), workspace.x, workspace);
-  const ptrdiff_t bytes = kernels_.elementBytes;
-  batch.eachStretch([&](int lane, int lanes, int length) {
-    const Strip strip{rows.data + batch.starts[lane] * bytes, length * bytes, bytes, rows.ahead};
-    kernels_.rows.summarize({strip, strip, lanes, length, lane, false}, settings, workspace.summaries);
-  });
-  kernels_.rows.absorb(workspace.summaries, workspace.tile(), batch.count, {0, 1, 0}, settings, true);
+  if (segmentKernels_.summarize({rows, batch.starts, batch.count}, settings, workspace.summaries)) {
+    kernels_.columns.absorb(workspace.summaries, workspace.tile(), batch.count, {0, 1, 0}, settings, true);
+  } else {
+    absorbAsRows(workspace, batch, rows);
+  }
 
-  const auto write = [&](int lane, int lanes, int length) {
-    finish(workspace.tile(), lane, lanes, length, column.out + (batch.first + lane) * job_.segmentStride,
-           job_.segmentStride);
-  };
+  const Sink& z = job_.row.z;
+  const LongType offset = column.out + batch.first * job_.segmentStride;
   // Of the ops here, only the mean looks at a length that is not 0.
-  job_.row.z.target.finish == Finish::Mean ? batch.eachStretch(write) : write(0, batch.count, 1);
+  if (z.target.finish != Finish::Mean) return finish(workspace.tile(), batch.count, 1, offset, job_.segmentStride);
+  segmentKernels_.finishMeans(workspace.tile(), batch.starts, batch.count, z.target.type, z.data + offset * zBytes_,
+                              job_.segmentStride);
+}
+
+void SegmentFolder::absorbAsRows(Workspace& workspace, const Batch& batch, const Strip& rows) const {
+  const folds::Settings& settings = job_.row.recipe.settings;
+  for (int lane = 0; lane < batch.count; ++lane) {
+    Strip row = rows;
+    row.data += batch.starts[lane] * ptrdiff_t{kernels_.elementBytes};
+    kernels_.rows.summarize({row, row, 1, batch.lengthOf(lane), lane, false}, settings, workspace.summaries);
+  }
+  kernels_.rows.absorb(workspace.summaries, workspace.tile(), batch.count, {0, 1, 0}, settings, true);
 }
 
 void SegmentFolder::foldAcross(Workspace& workspace, LongType segment, const Offsets& column, int width) const {
@@ -157,14 +179,13 @@ void SegmentFolder::foldAcross(Workspace& workspace, LongType segment, const Off
                                workspace.summaries);
     kernels_.columns.absorb(workspace.summaries, workspace.tile(), width, {row, 1, rows}, settings, row == 0);
   }
-  finish(workspace.tile(), 0, width, length, column.out + segment * job_.segmentStride, across.out);
+  finish(workspace.tile(), width, length, column.out + segment * job_.segmentStride, across.out);
 }
 
-void SegmentFolder::finish(Tile partials, int firstLane, int lanes, LongType length, LongType offset,
-                           LongType stride) const {
+void SegmentFolder::finish(Tile partials, int lanes, LongType length, LongType offset, LongType stride) const {
   folds::Settings settings = job_.row.recipe.settings;
   settings.length = static_cast<double>(length);
-  kernels_.finish(partials, firstLane, lanes, settings, job_.row.z.target, job_.row.z.data + offset * zBytes_, stride);
+  kernels_.finish(partials, 0, lanes, settings, job_.row.z.target, job_.row.z.data + offset * zBytes_, stride);
 }
 
 void SegmentFolder::fillEmpty(LongType segment) const {

@@ -1,8 +1,8 @@
-// Folds whole segments with the engine's kernels. How a segment is folded depends on nothing but its own length, so
-// any sharing of segments among threads gives the same bits.
+// Folds ranges of whole segments with the engine's kernels.
 #pragma once
 
 #include <loops/cpu/ragged/bounds.h>
+#include <loops/cpu/ragged/segment_kernels.h>
 #include <loops/cpu/stager.h>
 #include <loops/cpu/walk.h>
 
@@ -39,17 +39,15 @@ class SegmentFolder {
     int starts[kTileLanes + 1];
 
     int lengthOf(int lane) const { return starts[lane + 1] - starts[lane]; }
-    /// Calls `visit(lane, lanes, length)` for each stretch of segments that have one length, other than 0.
-    template <class Visit>
-    void eachStretch(Visit visit) const;
   };
 
   LongType lengthOf(LongType segment) const { return offsets_[segment + 1] - offsets_[segment]; }
   /// Returns the first segment that it did not fold.
   LongType foldShort(Workspace& workspace, LongType first, LongType end) const;
   void foldColumn(Workspace& workspace, const Batch& batch, const Offsets& column) const;
+  void absorbAsRows(Workspace& workspace, const Batch& batch, const Strip& rows) const;
   void foldAcross(Workspace& workspace, LongType segment, const Offsets& column, int width) const;
-  void finish(Tile partials, int firstLane, int lanes, LongType length, LongType offset, LongType stride) const;
+  void finish(Tile partials, int lanes, LongType length, LongType offset, LongType stride) const;
   void fillEmpty(LongType segment) const;
   void indexRowsOfX(LongType first, LongType end) const;
 
@@ -58,6 +56,7 @@ class SegmentFolder {
   IndexList offsets_;
   const LongType* order_;
   const Kernels& kernels_;
+  SegmentKernels segmentKernels_;
   Stager stager_;
   bool isAcross_;  ///< Vectors run across the columns, and not along a segment.
   bool isIndex_;
