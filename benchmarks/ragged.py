@@ -40,6 +40,7 @@ _OTHERS = {
     "max-power-law": _Case("offsets", _POWER_LAW, "max"),
     "argmax-power-law": _Case("offsets", _POWER_LAW, "argmax"),
     "mean-power-law": _Case("offsets", _POWER_LAW, "mean"),
+    "3-columns-power-law": _Case("offsets", _POWER_LAW, columns=3),
     "64-columns-power-law": _Case("offsets", _POWER_LAW, columns=64),
     "sorted-ids-of-8": _Case("sorted-ids", 8),
     "unsorted-ids-of-1000": _Case("unsorted-ids", 1000),

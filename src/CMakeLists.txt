@@ -89,6 +89,7 @@ if(TADPOLE_CUDA)
     loops/cuda/extremum_kernels.cu
     loops/cuda/geometry.cpp
     loops/cuda/group_geometry.cpp
+    loops/cuda/large_scratch.cpp
     loops/cuda/match_kernels.cu
     loops/cuda/moment_kernels.cu
     loops/cuda/nearest_kernels.cu

@@ -237,6 +237,41 @@ TEST_F(GpuDeviceReduce, RunsInAKernelSampleMatchCubAndKeepTheirOrder) {
   }
 }
 
+TEST_F(GpuDeviceReduce, RunsAreCountedAcrossThousandsOfTiles) {
+  Random random(3);
+  constexpr size_t kCount = 9'000'001;
+  const std::vector<int> keys = keysInRuns(kCount, 13, random);
+  const std::vector<float> values = smallNumbers(kCount, random);
+  EXPECT_TRUE(runsOf(keys, values, cuda::std::plus<>{}, kTadpole) == runsOf(keys, values, cuda::std::plus<>{}, kCub));
+}
+
+/// The widest value that the manual allows.
+struct Wide {
+  double terms[30];
+  bool operator==(const Wide&) const = default;
+  __host__ __device__ Wide operator+(Wide other) const {
+    for (int i = 0; i < 30; ++i) other.terms[i] += terms[i];
+    return other;
+  }
+};
+
+TEST_F(GpuDeviceReduce, RunsOfWideValuesInAKernelSampleAreSummed) {
+  Random random(4);
+  const auto expectSums = [&](int64_t meanRun, auto valueOf) {
+    const std::vector<int> keys = keysInRuns(9001, meanRun, random);
+    std::vector<decltype(valueOf(0))> values, sums;
+    for (size_t i = 0; i < keys.size(); ++i) {
+      if (i == 0 || keys[i] != keys[i - 1]) sums.emplace_back();
+      sums.back() = sums.back() + values.emplace_back(valueOf(static_cast<double>(random.between(-8, 8))));
+    }
+    EXPECT_TRUE(runsOf(keys, values, cuda::std::plus<>{}, kTadpole).values == sums) << "runs of " << meanRun;
+  };
+  for (const int64_t meanRun : {1, 9, 2000}) {
+    expectSums(meanRun, [](double value) { return value; });
+    expectSums(meanRun, [](double value) { return Wide{{value, 1, -value}}; });
+  }
+}
+
 struct Greater {
   __device__ float operator()(float a, float b) const { return a < b ? b : a; }
 };

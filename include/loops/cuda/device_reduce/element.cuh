@@ -58,7 +58,8 @@ struct FoldRules {
   TADPOLE_INLINE static Partial identity() { return Partial::identity(); }
   TADPOLE_INLINE void merge(Partial& partial, const Partial& later) const { partial.merge(later, settings); }
 
-  __device__ __forceinline__ Lane laneOf(const T& value) const {
+  /// By value, since the bits of a reference would be loaded a byte at a time.
+  __device__ __forceinline__ Lane laneOf(T value) const {
     using Element = std::conditional_t<folds::kIsBits<typename F::Element>, typename F::Element, EngineType<T>>;
     return folds::toLane<Lane, Element>(bitCast<folds::SignedOfSize<sizeof(T)>>(value));
   }

@@ -1,6 +1,7 @@
-// Segments on the GPU, in equal tiles of the merge path: a block a tile for one column, and a thread a tile and column
-// for several.
+// Segments on the GPU, in equal tiles of the merge path. A tile of one column is for a block if its rows are close in
+// memory, and for a thread if it is the columns that are.
 #include <loops/cuda/device_guard.h>
+#include <loops/ragged_folds.h>
 
 #include <loops/cuda/ragged/carries.cuh>
 #include <loops/cuda/ragged/segments.cuh>
@@ -13,6 +14,8 @@ namespace {
 constexpr int kColumnSteps = 128;
 constexpr int kColumnThreads = 128;
 constexpr int kColumnLoads = 8;
+/// In elements.
+constexpr int kCloseRows = 4;
 
 struct Path {
   Bounds bounds;
@@ -32,7 +35,8 @@ __global__ void cutPath(Path path, LongType* endedBefore, LongType* firstRows) {
   const LongType last = offsets[segments];
   const bool fits = first >= 0 && first <= last && last <= path.rows;
   const LongType steps = tile * path.steps;
-  const LongType ended = fits ? segmentsEndedIn(offsets, segments, steps) : 0;
+  // The first tile checks the first offsets, which a search might take to have ended before it.
+  const LongType ended = fits && tile != 0 ? segmentsEndedIn(offsets, segments, steps) : 0;
   endedBefore[tile] = ended;
   firstRows[tile] = fits ? max(min(first + steps - ended, last), first) : 0;
   if (tile == path.tiles && (!fits || ended != segments) && path.bounds.faults != nullptr)
@@ -55,69 +59,91 @@ struct TileRules {
 };
 
 template <class F>
-using TileOf = SegmentedTile<typename F::Lane, typename F::Partial>;
+using TileOf = RunTile<typename F::Lane, typename F::Partial, !kIsSum<F>>;
 
 template <class F>
-__global__ void __launch_bounds__(kTileThreads, 5)
-    foldOneColumn(const __grid_constant__ SegmentRules<typename F::Partial> all,
-                  const Carries<typename F::Partial> carries) {
+__device__ __forceinline__ void fillTile(TileOf<F>& tile, const Segments& all, const Stretch& stretch,
+                                         LongType column) {
+  using Tile = TileOf<F>;
+  const LongType firstRow = stretch.firstRow + Tile::firstPosition();
+  const int rows = stretch.rows - Tile::firstPosition();
+  if (all.bounds.order.data == nullptr) {
+    typename F::Lane lanes[Tile::kItems];
+    const auto load = [&](LongType stride) {
+      loadSpaced<F>(lanes, all, column + firstRow * stride, 32 * stride, (rows + 31) >> 5);
+    };
+    all.rowStride == 1 ? load(1) : load(all.rowStride);  // Constant offsets save most of the instructions.
+    TADPOLE_UNROLL
+    for (int i = 0; i < Tile::kItems; ++i) tile.put(i, lanes[i]);
+    return;
+  }
+#pragma unroll 1
+  for (int first = 0; first < Tile::kItems; first += 4) {
+    typename F::Lane lanes[4] = {};
+    const auto rowAt = [&](int i) { return all.bounds.order[firstRow + min(32 * (first + i), rows - 1)]; };
+    if (32 * first < rows) loadRows<F>(lanes, all, column, rowAt);
+    TADPOLE_UNROLL
+    for (int i = 0; i < 4; ++i) tile.put(first + i, lanes[i]);
+  }
+}
+
+/// The tile's runs are the segments that end in it, and then its tail.
+template <class Tile>
+__device__ __forceinline__ void setEnds(Tile& tile, const Segments& all, const Stretch& stretch,
+                                        const IndexList& ends) {
+  bool isGood = true;
+  if (threadIdx.x == 0) tile.setEnd(stretch.segments, stretch.rows);
+#pragma unroll 1
+  for (int first = threadIdx.x; first < stretch.segments; first += 2 * Tile::kThreads) {
+    const int runs[] = {first, first + Tile::kThreads < stretch.segments ? first + Tile::kThreads : first};
+    const LongType given[] = {ends[runs[0]], ends[runs[1]]};
+    TADPOLE_UNROLL
+    for (int i = 0; i < 2; ++i) {
+      const uint64_t position = static_cast<uint64_t>(given[i]) - stretch.firstRow;
+      isGood &= position <= stretch.rows;
+      tile.setEnd(runs[i], min(static_cast<unsigned>(position), stretch.rows));
+    }
+  }
+  if (!isGood) all.reportBadOffsets();
+}
+
+/// A block waits for memory three times, so it takes as many blocks as fit to keep the memory busy.
+template <class F>
+__global__ void __launch_bounds__(TileOf<F>::kThreads, sizeof(typename F::Partial) <= 8    ? 8
+                                                       : sizeof(typename F::Partial) <= 16 ? 6
+                                                                                           : 4)
+    foldByBlock(const __grid_constant__ SegmentRules<typename F::Partial> all,
+                const Carries<typename F::Partial> carries) {
   using Tile = TileOf<F>;
   __shared__ Tile tile;
-  const int thread = static_cast<int>(threadIdx.x);
-  const Stretch stretch(all, carries.endedBefore, blockIdx.x, Tile::kSize);
-  const IndexList& offsets = all.bounds.offsets;
-  if (thread < Tile::kSize / 32) tile.ends[thread] = 0;
-  __syncthreads();
-
-  const auto rowAt = [&](int position) { return stretch.firstRow + min(position, stretch.rows - 1); };
-  typename F::Lane lanes[Tile::kItems] = {};
-  const bool isInOrder = all.bounds.order == nullptr;
-  if (stretch.rows != 0 && isInOrder)
-    loadRows<F>(lanes, all, 0, [&](int i) { return rowAt(thread + i * kTileThreads); });
-#pragma unroll 2
-  for (int i = thread; i < stretch.segments; i += kTileThreads) {
-    const int last = stretch.positionOf(offsets[stretch.firstSegment + i + 1]) - 1;
-    if (last >= 0) atomicOr(&tile.ends[last / 32], 1U << last % 32);
-  }
-  TADPOLE_UNROLL
-  for (int i = 0; i < Tile::kItems; ++i) tile.laneAt(thread + i * kTileThreads) = lanes[i];
+  const auto columns = static_cast<unsigned>(carries.columns);
+  const Offsets column = columns == 1 ? Offsets{} : all.columnAt(blockIdx.x % columns);
+  const Stretch stretch(all, carries.endedBefore, columns == 1 ? blockIdx.x : blockIdx.x / columns, Tile::kSize);
+  IndexList ends = all.bounds.offsets;
+  ends.data = ends.addressOf(stretch.firstSegment + 1);
 #pragma unroll 1
-  for (int first = thread; !isInOrder && first < stretch.rows; first += 2 * kTileThreads) {
-    typename F::Lane pair[2];
-    loadRows<F>(pair, all, 0, [&](int i) { return all.bounds.order[rowAt(first + i * kTileThreads)]; });
-    tile.laneAt(first) = pair[0];
-    tile.laneAt(first + kTileThreads) = pair[1];
-  }
+  for (int i = threadIdx.x * 8; i < stretch.segments; i += Tile::kThreads * 8) prefetch(ends.addressOf(i));
+  fillTile<F>(tile, all, stretch, column.x);
+  setEnds(tile, all, stretch, ends);
+  const TileRules<F> rules{all.settings};
+  tile.summarize(rules, stretch.segments + 1, stretch.firstRow);
   __syncthreads();
-
-  const auto tail = tile.fold(TileRules<F>{all.settings}, stretch.rows, stretch.firstRow);
-  if (thread == 0) {
-    carries.tails[blockIdx.x] = tail;
-    carries.heads[blockIdx.x] = all.identity();
-  }
-#pragma unroll 1
-  for (int i = thread; i < stretch.segments; i += kTileThreads) {
-    const LongType segment = stretch.firstSegment + i;
-    const LongType start = offsets[segment];
-    const LongType end = offsets[segment + 1];
-    const int position = stretch.positionOf(end);
-    if (start > end || (i != 0 && start < stretch.firstRow) || end != stretch.firstRow + position) {
-      all.reportBadOffsets();
-      continue;
-    }
-    const auto partial = position != 0 && start != end ? tile.partialAt(position - 1) : all.identity();
-    if (i == 0) {
-      carries.heads[blockIdx.x] = partial;
+  const LongType firstOutput = column.out + stretch.firstSegment * all.segmentStride;
+  tile.foldRuns(rules, stretch.segments + 1, stretch.firstRow, [&](int run, const auto& partial) {
+    const int length = tile.lengthOf(run);
+    if (length < 0) all.reportBadOffsets();
+    if (run == stretch.segments || run == 0) {
+      (run == stretch.segments ? carries.tails : carries.heads)[blockIdx.x] = partial;
     } else {
-      all.writeAt(partial, segment * all.segmentStride, start, end - start);
+      all.writeAt(partial, firstOutput + run * all.segmentStride, stretch.firstRow + tile.endOf(run) - length, length);
     }
-  }
+  });
 }
 
 template <class F>
 __global__ void __launch_bounds__(kColumnThreads)
-    foldColumns(const __grid_constant__ SegmentRules<typename F::Partial> all,
-                const Carries<typename F::Partial> carries) {
+    foldByThread(const __grid_constant__ SegmentRules<typename F::Partial> all,
+                 const Carries<typename F::Partial> carries) {
   const LongType item = threadInGrid();
   const LongType tile = item / carries.columns;
   if (tile >= carries.tiles) return;
@@ -160,7 +186,9 @@ __global__ void __launch_bounds__(kColumnThreads)
 template <class F>
 void foldWith(Carver& carver, const RaggedJob& job, Segments segments, cudaStream_t stream) {
   const LongType columns = job.row.plan.outputs;
-  const int steps = columns == 1 ? TileOf<F>::kSize : kColumnSteps;
+  const bool hasCloseRows = llabs(job.rowStride) <= kCloseRows && job.rows >= TileOf<F>::kSize / 4;
+  const bool isByBlock = columns == 1 || hasCloseRows;
+  const int steps = isByBlock ? TileOf<F>::kSize : kColumnSteps;
   const LongType most = job.by == Segmenting::Keys ? folds::minOf(job.segments, job.rows) : job.segments;
   const Path path{segments.bounds, job.rows, most, ceilDiv(job.rows + most, steps), steps};
   const Carries<typename F::Partial> carries(carver, path.tiles, columns);
@@ -171,17 +199,12 @@ void foldWith(Carver& carver, const RaggedJob& job, Segments segments, cudaStrea
   const SegmentRules<typename F::Partial> rules{segments};
   check(launchOver(cutPath, path.tiles + 1, kCarryThreads, kCarryThreads, stream, path, carries.endedBefore, firstRows),
         "launching a kernel");
-  check(columns == 1
-            ? launchOver(foldOneColumn<F>, path.tiles, 1, kTileThreads, stream, rules, carries)
-            : launchOver(foldColumns<F>, path.tiles * columns, kColumnThreads, kColumnThreads, stream, rules, carries),
+  check(isByBlock
+            ? launchOver(foldByBlock<F>, path.tiles * columns, 1, TileOf<F>::kThreads, stream, rules, carries)
+            : launchOver(foldByThread<F>, path.tiles * columns, kColumnThreads, kColumnThreads, stream, rules, carries),
         "launching a kernel");
   check(closeSegments(rules, carries, stream), "launching a kernel");
 }
-
-template <class F>
-inline constexpr bool kTakesMagnitude = false;
-template <template <class, int, class> class F, int kBytes, class Lane>
-inline constexpr bool kTakesMagnitude<F<folds::MagnitudeKey, kBytes, Lane>> = true;
 
 /// As folds::visitFold, but sums convert their elements as they load them, which keeps the build short.
 template <class Visitor>
@@ -217,8 +240,12 @@ void foldSegments(Carver& carver, const RaggedJob& job, const Bounds& bounds, cu
     for (const Axis& axis : row.plan.kept)
       segments.columns[segments.columnAxes++] = {Divisor::of(axis.extent), axis.stride};
   }
+  if (bounds.elements.data != nullptr) {
+    segments.x = bounds.elements.data;
+    segments.rowStride = (bounds.elements.isWide ? 8 : 4) / row.elementBytes;
+  }
   visitRaggedFold(row.recipe, [&]<class F>(std::type_identity<F>) {
-    if constexpr (!kTakesMagnitude<F>) foldWith<F>(carver, job, segments, stream);
+    if constexpr (kIsRagged<F>) foldWith<F>(carver, job, segments, stream);
   });
 }
 

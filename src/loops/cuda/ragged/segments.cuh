@@ -21,7 +21,7 @@ struct Segments {
 
   __device__ __forceinline__ Offsets columnAt(LongType column) const { return locate({}, columns, columnAxes, column); }
   __device__ __forceinline__ LongType rowOfX(LongType row) const {
-    return bounds.order != nullptr ? bounds.order[row] : row;
+    return bounds.order.data != nullptr ? bounds.order[row] : row;
   }
   __device__ __forceinline__ void reportBadOffsets() const {
     if (bounds.faults != nullptr) bounds.faults->badOffsets = 1;
@@ -96,6 +96,25 @@ __device__ __forceinline__ void loadRows(typename F::Lane (&lanes)[N], const Seg
     TADPOLE_UNROLL
     for (int i = 0; i < N; ++i) lanes[i] = folds::toLane<typename F::Lane, T>(__ldg(x + rowAt(i) * all.rowStride));
   });
+}
+
+/// Loads `count` elements that lie `stride` apart, all before any is used. The other lanes get 0.
+template <class F, int N>
+__device__ __forceinline__ void loadSpaced(typename F::Lane (&lanes)[N], const Segments& all, LongType first,
+                                           LongType stride, int count) {
+  visitStored<F>(all.settings.type, [&]<class T>(std::type_identity<T>) {
+    using Stored = folds::SignedOfSize<sizeof(T)>;
+    const Stored* x = reinterpret_cast<const Stored*>(all.x) + first;
+    Stored bits[N];
+    TADPOLE_UNROLL
+    for (int i = 0; i < N; ++i, x += stride) bits[i] = i < count ? __ldg(x) : 0;
+    TADPOLE_UNROLL
+    for (int i = 0; i < N; ++i) lanes[i] = folds::toLane<typename F::Lane, T>(bits[i]);
+  });
+}
+
+__device__ __forceinline__ void prefetch(const void* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
 }  // namespace tadpole::gpu

@@ -21,9 +21,12 @@ Faults* faultsOf(int device, cudaStream_t stream);
 
 struct Bounds {
   IndexList offsets;
-  const LongType* runs;   ///< For keys: the segments are no more than this.
-  const LongType* order;  ///< For unsorted ids: x's rows, segment by segment.
-  Faults* faults;         ///< Where bad offsets are reported; null for offsets that the library made.
+  Faults* faults = nullptr;        ///< Where bad offsets are reported; null for offsets that the library made.
+  const LongType* runs = nullptr;  ///< For keys: the segments are no more than this.
+  /// Unsorted ids give one of these, segment by segment: x's rows, or its one column, an element at the start of each
+  /// entry.
+  IndexList order{};
+  IndexList elements{};
 };
 
 /// Turns ids or keys into offsets. For keys, it also writes the unique keys and their count.
