@@ -32,7 +32,7 @@ struct PairPiece {
     Array<Sums, N> sums;
     TADPOLE_UNROLL
     for (int i = 0; i < N; ++i) sums[i] = Sums(identity);
-#pragma unroll 4
+#pragma unroll(N == 1 ? 8 : 4)
     for (int k = 0; k < length; ++k) {
       const Side xs = x[k][row];
       const Side ys = y[k][column];
@@ -64,13 +64,18 @@ struct PairPiece {
   }
 };
 
-/// A thread's square of pairs, for `rows` TADs of x and `columns` of y that start at `origin`.
+/// A thread's square of pairs, for `rows` TADs of x and `columns` of y that start at `origin`. With
+/// `repeatsX`, the block's last call had the same TADs of x.
 template <class F>
-__device__ __forceinline__ auto foldPairs(const Launch& launch, const Offsets& origin, int rows, int columns) {
+__device__ __forceinline__ auto foldPairs(const Launch& launch, const Offsets& origin, int rows, int columns,
+                                          bool repeatsX = false) {
   using Piece = PairPiece<F>;
   using Partial = typename F::Partial;
   __shared__ typename Piece::Tile x;
   __shared__ typename Piece::Tile y;
+  const bool keepsX = repeatsX && launch.slots == 1 && launch.along.extent <= kPairDepth;
+  const bool hasRows =
+      static_cast<int>(threadIdx.x & ~31U) / kPairThreads * Piece::kSide < rows;  // Any lane of the warp.
   Array<Partial, Piece::kPairs> partials;
   TADPOLE_UNROLL
   for (int i = 0; i < Piece::kPairs; ++i) partials[i] = Partial::identity();
@@ -82,9 +87,11 @@ __device__ __forceinline__ auto foldPairs(const Launch& launch, const Offsets& o
       const Offsets at = row + launch.along.stride * start;
       const int length = static_cast<int>(min(launch.along.extent - start, LongType{kPairDepth}));
       __syncthreads();
-      Piece::stage(x, launch, launch.x.data, at.x, launch.down.stride.x, launch.along.stride.x, rows, length);
+      if (!keepsX)
+        Piece::stage(x, launch, launch.x.data, at.x, launch.down.stride.x, launch.along.stride.x, rows, length);
       Piece::stage(y, launch, launch.y.data, at.y, launch.across.stride.y, launch.along.stride.y, columns, length);
       __syncthreads();
+      if (!hasRows) continue;
       const auto summaries = F::summarize(Piece{x, y, static_cast<int>(threadIdx.x / kPairThreads),
                                                 static_cast<int>(threadIdx.x % kPairThreads), length},
                                           launch.settings);

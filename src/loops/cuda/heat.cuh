@@ -2,7 +2,6 @@
 #pragma once
 
 #include <loops/cuda/heat.h>
-#include <loops/cuda/scratch.h>
 
 #include <loops/cuda/addressing.cuh>
 #include <loops/cuda/meeting.cuh>
@@ -43,8 +42,8 @@ __device__ __forceinline__ Candidate batonOf(const Heat& heat, const Offsets& ta
 }
 
 /// Where the blocks that split a tile save the winners for one of its TADs: rank by rank, then split by split.
-__device__ __forceinline__ Candidate* savedFor(const Launch& launch, const Heat& heat, LongType tile, int row) {
-  return reinterpret_cast<Candidate*>(launch.scratch + kZeroedBytes) + (tile * heat.rows + row) * heat.k * gridDim.y;
+__device__ __forceinline__ Candidate* savedFor(const Heat& heat, LongType tile, int row) {
+  return heat.saved + (tile * heat.rows + row) * heat.k * gridDim.y;
 }
 
 /// Another split's winner, or one that cannot win if there is no such other split.

@@ -24,8 +24,9 @@ struct Heat {
   int capacity;  ///< Of a warp's shortlist.
   int tadAxes;
   int candidateAxes;
-  int rows;        ///< TADs in a tile.
-  LongType steps;  ///< Blocks of candidates.
+  int rows;          ///< TADs in a tile.
+  LongType steps;    ///< Blocks of candidates.
+  Candidate* saved;  ///< The winners of each split.
 };
 
 struct TopKKernels {

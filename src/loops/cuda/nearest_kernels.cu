@@ -69,11 +69,11 @@ __device__ __noinline__ void closeLists(const Launch& launch, const Heat& heat, 
   };
   if (gridDim.y > 1) {
     forEachWinner([&](int row, int rank, const Candidate& winner) {
-      savedFor(launch, heat, tile, row)[rank * gridDim.y + blockIdx.y] = winner;
+      savedFor(heat, tile, row)[rank * gridDim.y + blockIdx.y] = winner;
     });
     if (!finishesTile(launch, tile)) return;
     for (int row = threadIdx.x / kPairThreads; row < tads.count; row += kBlockThreads / kPairThreads) {
-      const Candidate* saved = savedFor(launch, heat, tile, row);
+      const Candidate* saved = savedFor(heat, tile, row);
       bool goesOn = true;
       for (int rank = 0; rank < k && goesOn; ++rank) {
         goesOn = false;
@@ -91,15 +91,41 @@ __device__ __noinline__ void closeLists(const Launch& launch, const Heat& heat, 
 }
 
 template <class Partial>
-__device__ __forceinline__ int64_t keyOf(const Partial& partial, const Launch& launch, const Heat& heat) {
+__device__ __forceinline__ double scoreOf(const Partial& partial, const Launch& launch) {
   double score = 0;
   const Finish finish = isOwnScore(sizeof(Partial)) ? Finish::Plain : launch.sinks[0].target.finish;
   Partial::finish(launch.settings, {finish, false, sd::DOUBLE}, [&](auto valueOf) { score = valueOf(partial); });
+  return score;
+}
+
+__device__ __forceinline__ int64_t keyOf(double score, const Heat& heat) {
   return rankOf<FloatRank, 8>(folds::as<int64_t>(score), heat.podium.ranking);
 }
 
-/// Tiles of x's TADs lie along the grid's x, and the splits of y's along its y. With kOnlyBest, k is 1, and each
-/// thread keeps the best of its own pairs in registers until the end.
+/// The key and the position of the nearest of some distances. Without a NaN they are compared as they are, which costs
+/// a fifth of making their keys.
+template <int N>
+__device__ __forceinline__ Candidate nearestOf(const Array<double, N>& distances, const Heat& heat) {
+  double least = distances[0];
+  double sum = least;
+  int position = 0;
+  TADPOLE_UNROLL
+  for (int i = 1; i < N; ++i) {
+    position = distances[i] < least ? i : position;
+    least = distances[i] < least ? distances[i] : least;
+    sum += distances[i];
+  }
+  if (__builtin_expect(!folds::isNan(sum), 1)) return {keyOf(least, heat), position};
+  Candidate best = Candidate::worst();
+  TADPOLE_UNROLL
+  for (int i = 0; i < N; ++i) {
+    if (const Candidate next{keyOf(distances[i], heat), i}; next.beats(best)) best = next;
+  }
+  return best;
+}
+
+/// Tiles of x's TADs lie along the grid's x, and the splits of y's along its y. With kOnlyBest, k is 1, the score is
+/// a distance, and each thread keeps the best of its own pairs in registers until the end.
 template <class F, bool kOnlyBest>
 __global__ void __launch_bounds__(kBlockThreads, 2)
     findNearest(const __grid_constant__ Launch launch, const __grid_constant__ Heat heat) {
@@ -116,30 +142,28 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
 #pragma unroll 1
     for (LongType step = blockIdx.y; step < heat.steps; step += gridDim.y) {
       const Outputs others = candidatesOf(launch, heat, step);
-      auto partials = foldPairs<F>(launch, {tads.at.x, others.at.y, 0, 0}, tads.count, others.count);
+      auto partials =
+          foldPairs<F>(launch, {tads.at.x, others.at.y, 0, 0}, tads.count, others.count, step != blockIdx.y);
       // Columns past the last repeat it, under a higher index.
-      const auto candidateAt = [&](int i, int j) {
-        return Candidate{keyOf(partials[i * kSide + j], launch, heat),
-                         others.at.out + (firstColumn + j) * launch.across.stride.out};
-      };
+      const auto indexOf = [&](LongType j) { return others.at.out + (firstColumn + j) * launch.across.stride.out; };
       if constexpr (kOnlyBest) {
         TADPOLE_UNROLL
         for (int i = 0; i < kSide; ++i) {
-          Candidate own = candidateAt(i, 0);
+          Array<double, kSide> distances;
           TADPOLE_UNROLL
-          for (int j = 1; j < kSide; ++j) {
-            if (const Candidate next = candidateAt(i, j); next.key > own.key) own = next;
-          }
+          for (int j = 0; j < kSide; ++j) distances[j] = scoreOf(partials[i * kSide + j], launch);
+          Candidate own = nearestOf(distances, heat);
+          own.index = indexOf(own.index);
           if (own.beats(best[i])) best[i] = own;
         }
       } else {
         // Each turn takes the first row of the square and moves the others up, so that one row is compiled.
 #pragma unroll 1
-        for (int row = firstRow; row < firstRow + kSide; ++row) {
+        for (int row = firstRow; row < firstRow + kSide && __any_sync(kWholeWarp, row < tads.count); ++row) {
           const int64_t floor = listOf(row, heat.k)[heat.k - 1].key;
           TADPOLE_UNROLL
           for (int j = 0; j < kSide; ++j) {
-            const Candidate next = candidateAt(0, j);
+            const Candidate next{keyOf(scoreOf(partials[j], launch), heat), indexOf(j)};
             const bool contends = next.key >= floor && firstColumn + j < others.count && row < tads.count;
             if (__any_sync(kWholeWarp, contends)) offer(row, heat.k, contends ? next : Candidate::worst());
           }

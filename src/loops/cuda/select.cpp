@@ -1,6 +1,7 @@
 // The GPU driver for selections: one launch for each heat, and one heat unless k is large.
 #include <loops/cuda/device_guard.h>
 #include <loops/cuda/heat.h>
+#include <loops/cuda/large_scratch.h>
 #include <loops/cuda/scratch.h>
 
 #include <algorithm>
@@ -15,8 +16,9 @@ namespace {
 constexpr LongType kMostThreadSteps = 512;
 /// Blocks for each multiprocessor that a split launch aims for.
 constexpr LongType kTopKBlocks = 20;
-constexpr LongType kNearestBlocks = 4;
+constexpr LongType kNearestBlocks = 2;
 constexpr int kCandidateBytes = sizeof(Candidate);
+constexpr LongType kSlabRoom = kSlabBytes - kZeroedBytes;
 
 class Launcher {
  public:
@@ -43,7 +45,7 @@ class Launcher {
       return runHeats(kMostRanks,
                       [&] { start(kernels.byThread, ceilDiv(launch_.tiles, kBlockThreads), 1, kBlockThreads, 0); });
     }
-    const LongType splits = splitsFor(kTopKBlocks, kMostRanks);
+    const LongType splits = splitsFor(kTopKBlocks, kMostRanks, kSlabRoom);
     runHeats(kMostRanks, [&] {
       heat_.capacity = std::max(2 * static_cast<int>(std::bit_ceil<unsigned>(heat_.k)), 4 * kWarpThreads);
       // Blocks this small take longer to start than a short TAD takes to read, so each has several.
@@ -70,7 +72,7 @@ class Launcher {
           cudaFuncSetAttribute(kernel.function, cudaFuncAttributeMaxDynamicSharedMemorySize, bytesFor(kMostNeighbours)),
           "asking for shared memory");
     }
-    const LongType splits = splitsFor(kNearestBlocks, kMostNeighbours);
+    const LongType splits = splitsFor(kNearestBlocks, kMostNeighbours, folds::kHighest<LongType>);
     runHeats(kMostNeighbours, [&] { start(kernel.function, launch_.tiles, splits, kBlockThreads, bytesFor(heat_.k)); });
   }
 
@@ -95,16 +97,18 @@ class Launcher {
     heat_.rows = static_cast<int>(std::min<LongType>(rows, launch_.down.extent));
   }
 
-  /// As many as fill the GPU, as long as each rules out most of its share and scratch holds their winners.
-  LongType splitsFor(LongType blocksEach, LongType mostRanks) {
+  /// As many as fill the GPU, as long as each rules out most of its share and their winners fit `room`.
+  LongType splitsFor(LongType blocksEach, LongType mostRanks, LongType room) {
     const LongType wanted = blocksEach * multiprocessors_ / launch_.tiles;
     if (wanted <= 1 || launch_.tiles > static_cast<LongType>(kZeroedBytes / sizeof(Meeting))) return 1;
     const LongType k = std::min(job_.k, mostRanks);
-    const LongType affordable =
-        static_cast<LongType>(kSlabBytes - kZeroedBytes) / (launch_.tiles * heat_.rows * k * kCandidateBytes);
-    const LongType splits = std::min({wanted, heat_.steps, job_.candidateCount / (8 * k), affordable});
+    const LongType bytesEach = launch_.tiles * heat_.rows * k * kCandidateBytes;
+    const LongType splits = std::min({wanted, heat_.steps, job_.candidateCount / (8 * k), room / bytesEach});
     if (splits <= 1) return 1;
     launch_.scratch = scratch_.emplace(device_, stream_).memory();
+    heat_.saved = static_cast<Candidate*>(splits * bytesEach <= kSlabRoom
+                                              ? launch_.scratch + kZeroedBytes
+                                              : largeScratch_.emplace(device_, stream_, splits * bytesEach).memory());
     return splits;
   }
 
@@ -131,6 +135,7 @@ class Launcher {
   Launch launch_{};
   Heat heat_{};
   std::optional<ScratchLease> scratch_;
+  std::optional<LargeScratch> largeScratch_;
 };
 
 }  // namespace

@@ -6,9 +6,35 @@ namespace tadpole::gpu {
 
 namespace {
 
-/// A bitonic sort, best first, of the next power of two.
+/// A candidate's rank is the number that beat it. That takes more steps than a network, but none waits for another.
+template <int kEach>
+__device__ __forceinline__ void sortByCounting(Candidate* items, int count) {
+  Candidate own[kEach];
+  int ranks[kEach] = {};
+  __syncwarp();
+  TADPOLE_UNROLL
+  for (int i = 0; i < kEach; ++i) own[i] = items[min(threadIdx.x + i * kWarpThreads, count - 1)];
+#pragma unroll 4
+  for (int other = 0; other < count; ++other) {
+    const Candidate rival = items[other];
+    TADPOLE_UNROLL
+    for (int i = 0; i < kEach; ++i) ranks[i] += rival.beats(own[i]) ? 1 : 0;
+  }
+  __syncwarp();
+  TADPOLE_UNROLL
+  for (int i = 0; i < kEach; ++i) {
+    if (threadIdx.x + i * kWarpThreads < count) items[ranks[i]] = own[i];
+  }
+  __syncwarp();
+}
+
+/// Best first. Many candidates get a bitonic sort of the next power of two.
 __device__ __noinline__ void sortInWarp(Candidate* items, int count) {
-  const int size = count <= 1 ? count : 1 << (32 - __clz(count - 1));
+  if (count == 0) return;
+  if (count <= kWarpThreads) return sortByCounting<1>(items, count);
+  if (count <= 2 * kWarpThreads) return sortByCounting<2>(items, count);
+  if (count <= 4 * kWarpThreads) return sortByCounting<4>(items, count);
+  const int size = 1 << (32 - __clz(count - 1));
   for (int i = count + threadIdx.x; i < size; i += kWarpThreads) items[i] = Candidate::worst();
   __syncwarp();
   for (int run = 2; run <= size; run *= 2) {
@@ -61,11 +87,17 @@ struct Shortlist {
 
   /// Takes in the other splits' winners, which are in order: once a whole rank loses, so do the later ones.
   __device__ __forceinline__ void meet(const Candidate* saved) {
+    constexpr int kRivals = 4;
     bool goesOn = true;
     for (int rank = 0; rank < k && goesOn; ++rank) {
       goesOn = false;
-      for (unsigned split = 0; split < gridDim.y; split += kWarpThreads) {
-        goesOn |= offer(rivalOf(saved, rank, split + threadIdx.x));
+#pragma unroll 1
+      for (unsigned split = 0; split < gridDim.y; split += kRivals * kWarpThreads) {
+        Candidate rivals[kRivals];
+        TADPOLE_UNROLL
+        for (int i = 0; i < kRivals; ++i) rivals[i] = rivalOf(saved, rank, split + i * kWarpThreads + threadIdx.x);
+        TADPOLE_UNROLL
+        for (const Candidate& rival : rivals) goesOn |= offer(rival);
       }
     }
     cut();
@@ -165,7 +197,7 @@ __global__ void __launch_bounds__(kWarpThreads, 20)
       F::sift(list, launch, heat, tad, candidatesOf(launch, heat, step));
     list.cut();
     if (gridDim.y > 1) {
-      Candidate* saved = savedFor(launch, heat, tile, 0);
+      Candidate* saved = savedFor(heat, tile, 0);
       for (int rank = threadIdx.x; rank < heat.k; rank += kWarpThreads) {
         saved[rank * gridDim.y + blockIdx.y] = rank < list.count ? items[rank] : Candidate::worst();
       }
