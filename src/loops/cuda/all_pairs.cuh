@@ -46,21 +46,24 @@ struct PairPiece {
   __device__ __forceinline__ static void stage(Tile& tile, const Launch& launch, const char* data, LongType offset,
                                                LongType tadStride, LongType stride, int tads, int length) {
     const bool alongTad = llabs(stride) < llabs(tadStride);
+    constexpr int kEach = kTads * kPairDepth / kBlockThreads;
+    // Eight neighbours take a sector of one TAD, and a warp's stores then fall in different banks.
+    const auto tadOf = [&](int i) -> int { return (alongTad ? threadIdx.x / 8 : threadIdx.x % 32) + i / 4 * 32; };
+    const auto depthOf = [&](int i) -> int { return (alongTad ? threadIdx.x % 8 : threadIdx.x / 32) + i % 4 * 8; };
+    LongType at[kEach];
+    TADPOLE_UNROLL
+    for (int i = 0; i < kEach; ++i)
+      at[i] = offset + min(tadOf(i), tads - 1) * tadStride + min(depthOf(i), length - 1) * stride;
+    // Only the loads are compiled for each type.
+    Lane lanes[kEach];
     visitStored<F>(launch.settings.type, [&]<class T>(std::type_identity<T>) {
       using Stored = folds::SignedOfSize<sizeof(T)>;
-      constexpr int kEach = kTads * kPairDepth / kBlockThreads;
-      // Eight neighbours take a sector of one TAD, and a warp's stores then fall in different banks.
-      const int firstTad = alongTad ? threadIdx.x / 8 : threadIdx.x % 32;
-      const int firstK = alongTad ? threadIdx.x % 8 : threadIdx.x / 32;
-#pragma unroll(folds::kConverts <F> ? 1 : kEach)
-      for (int i = 0; i < kEach; ++i) {
-        const int tad = firstTad + i / 4 * 32;
-        const int k = firstK + i % 4 * 8;
-        const LongType at = offset + min(tad, tads - 1) * tadStride + min(k, length - 1) * stride;
-        tile[k][tad / kSide].tads[tad % kSide] =
-            folds::toLane<Lane, T>(loadGlobal<Stored>(data + at * LongType{sizeof(T)}));
-      }
+      TADPOLE_UNROLL
+      for (int i = 0; i < kEach; ++i)
+        lanes[i] = folds::toLane<Lane, T>(loadGlobal<Stored>(data + at[i] * LongType{sizeof(T)}));
     });
+    TADPOLE_UNROLL
+    for (int i = 0; i < kEach; ++i) tile[depthOf(i)][tadOf(i) / kSide].tads[tadOf(i) % kSide] = lanes[i];
   }
 };
 

@@ -220,6 +220,8 @@ NearestKernel nearestKernel(const folds::Recipe& recipe, LongType k) {
     case Fold::Mismatch: return isWide ? wideKernel<Mismatch>(type) : kernelOf<Converting<Mismatch<double>>>();
     default:
       if (type == sd::FLOAT32) return k == 1 ? kernelOf<Euclidean<float>, true>() : kernelOf<Euclidean<float>>();
+      // These cannot leave a float's range, and the fold that guards it redoes every stretch in which two TADs agree.
+      if (type == sd::HALF || sizeOf(type) == 1) return kernelOf<Converting<Euclidean<float16>>>();
       return isWide ? wideKernel<Euclidean>(type) : convertingKernel<Euclidean>(type);
   }
 }
