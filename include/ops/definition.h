@@ -8,7 +8,8 @@
 
 namespace tadpole {
 
-/// The ways of combining elements; each is a template under ops/folds/. Those from Dot on take two operands.
+/// The ways of combining elements; each is a template under ops/folds/. Their order matters: kernels are
+/// compiled in groups of neighbours, those from Dot on take two operands, and Mismatch ends the last group.
 enum class Fold : uint8_t {
   Extremum,
   ArgExtremum,

@@ -162,6 +162,7 @@ SD_INLINE void visitFold(const Recipe& recipe, Visitor visitor) {
   } else if constexpr (kFold == Fold::Jaccard) {
     visitOrConvert<Jaccard, float>(type, visitor);
   } else {
+    static_assert(kFold == Fold::Mismatch, "a fold needs a branch here");
     visitOrConvert<Mismatch, float, int64_t, uint64_t>(type, visitor);
   }
 }

@@ -60,6 +60,29 @@ TEST_P(EveryTarget, LogSumExpIsStableForEachOutput) {
   EXPECT_EQ(reduce("logsumexp", rows, {{1}}), (Values{1000, -1000}));
 }
 
+TEST_P(EveryBackend, LogSumExpOfSlowlyRisingColumnsKeepsItsBound) {
+  constexpr int64_t kRows = 1 << 22;
+  constexpr Real kStep = 0.49 / 32 * 0x1p-24;  // From piece to piece, just too little to change a float weight of 1.
+  // Overlapping rows, wide enough for a lane to take a whole column.
+  Tensor x = filled(kFloat32, {2 * kRows + 130}, 0);
+  for (int64_t i = 0; i < 2 * kRows; ++i)
+    x.set(i, static_cast<Real>(i / 2) * kStep);  // NOLINT(bugprone-integer-division)
+  x.view.extents = {kRows, 130};
+  x.view.strides = {2, 1};
+  const Real answer = std::log(std::expm1(kRows * kStep) / std::expm1(kStep));
+  EXPECT_NEAR(reduce("logsumexp", x, {.dims = {0}, .output = kFloat64}).front(), answer, 64 * 0x1p-24);
+}
+
+TEST_P(EveryTarget, NormPSurvivesRatiosRootsAndReciprocalsThatAreOutOfRange) {
+  const auto expectNorm = [](const Values& x, Real p, Real answer) {
+    const Real norm = scalar("norm_p", vectorOf(kFloat64, x), {.params = vectorOf(kFloat64, {p})});
+    EXPECT_NEAR(norm / answer, 1, 64 * 0x1p-53 * std::max<Real>(1, 1 / std::abs(p))) << "p = " << p;
+  };
+  expectNorm({0x1p640, 0x1p-640}, 0x1p-7, 0x1p640 * std::pow(1 + 0x1p-10L, 128));
+  expectNorm(Values(1024, 0x1p-1000), 0x1p-7, 0x1p280);
+  expectNorm({0x1p-1030, 0x1p-1030}, -1, 0x1p-1031);
+}
+
 TEST_P(EveryTarget, EntropyTakesZeroLogZeroAsZero) {
   expectEmbedded("shannon_entropy", {kFloat32, {0.5, 0, 0.5}, 0}, 1, {}, 64 * 0x1p-24);
 }

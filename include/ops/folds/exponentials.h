@@ -38,24 +38,28 @@ struct XLogX : FoldBase {
   }
 };
 
-/// A sum of weights that are at most 1, each relative to the greatest element. `Rule` gives `weight(element,
-/// greatest)`, `kFloor` and `result(greatest, sum)`.
+/// A sum of weights, each relative to the greatest element or to one not far below it. `Rule` gives `weight(element,
+/// greatest)` and `result(greatest, sum)`.
 template <class Real, class Rule>
 struct RelativeTotal {
   Total<Real> total;
   Real greatest;
 
-  TADPOLE_INLINE static RelativeTotal identity() { return {Total<Real>::zero(), Rule::kFloor}; }
+  TADPOLE_INLINE static RelativeTotal identity() { return {Total<Real>::zero(), kLowest<Real>}; }
   template <class Summary>
   TADPOLE_INLINE static RelativeTotal from(const Summary& summary, const Place& /*place*/) {
     return {Total<Real>::of(summary[0]), summary[1]};
   }
   TADPOLE_INLINE void merge(const RelativeTotal& other, const Settings& settings) {
     const bool loses = greatest < other.greatest;
-    const Real weight = Rule::weight(minOf(greatest, other.greatest), maxOf(greatest, other.greatest), settings);
-    total = total.scaledBy(loses ? weight : 1);
-    total.add(other.total.scaledBy(loses ? 1 : weight));
-    greatest = maxOf(greatest, other.greatest);
+    const Real weight =
+        minOf(Rule::weight(minOf(greatest, other.greatest), maxOf(greatest, other.greatest), settings), Real(1));
+    // A large total keeps its reference against a slightly greater one. Rising data would round it at every merge.
+    const bool stays = loses && weight > Real(0.0625) && total.sum * weight > other.total.sum;
+    const bool moves = loses && !stays;
+    total = total.scaledBy(moves ? weight : 1);
+    total.add(other.total.scaledBy(moves ? 1 : stays ? 1 / weight : weight));
+    greatest = moves ? other.greatest : greatest;
   }
   template <class Visitor>
   TADPOLE_INLINE void fields(Visitor visit) {
@@ -70,7 +74,7 @@ struct RelativeTotal {
   /// The greatest is kept finite, so that an infinite element gives an infinite weight and not NaN.
   template <class Piece, class Term>
   TADPOLE_INLINE static auto summarize(const Piece& piece, const Settings& settings, Term term) {
-    auto top = greatestOf(piece, Rule::kFloor, term);
+    auto top = greatestOf(piece, kLowest<Real>, term);
     top = minOf(top, decltype(top)(kHighest<Real>));
     return arrayOf(sumOf<Real>(piece, [&](auto sum, auto x,
                                           auto) { return sum + Rule::weight(term(x), decltype(x)(top), settings); }),
@@ -78,10 +82,7 @@ struct RelativeTotal {
   }
 };
 
-template <class Real>
 struct Exponentials {
-  static constexpr Real kFloor = kLowest<Real>;
-
   template <class V>
   TADPOLE_INLINE static V weight(V x, V greatest, const Settings& /*settings*/) {
     return decay(x - greatest);
@@ -96,7 +97,7 @@ template <class T>
 struct LogSumExp : FoldBase {
   using Element = T;
   using Lane = RealOf<T>;
-  using Partial = RelativeTotal<Lane, Exponentials<Lane>>;
+  using Partial = RelativeTotal<Lane, Exponentials>;
 
   template <class Piece>
   TADPOLE_INLINE static auto summarize(const Piece& piece, const Settings& settings) {
@@ -104,20 +105,32 @@ struct LogSumExp : FoldBase {
   }
 };
 
-/// A norm with a negative p is the reciprocal of the reciprocals' norm with -p.
+/// With a negative p the least magnitude weighs most, so the elements are negated magnitudes.
 struct Powers {
-  static constexpr double kFloor = 0x1p-1074;
-
   template <class V>
   TADPOLE_INLINE static V weight(V x, V greatest, const Settings& settings) {
-    return select(x == greatest, V(1), decay(V(absOf(settings.parameter)) * logarithm(x / greatest)));
+    const V ratio = absOf(settings.parameter < 0 ? greatest / x : x / greatest);
+    V logRatio = logarithm(ratio);
+    // Under a small p, an element still counts where its ratio underflows.
+    const auto underflows = ratio < V(kLeastNormal) && !(x == V(0));
+    if (anyLane(underflows))
+      logRatio = select(underflows, -absOf(logarithm(absOf(x)) - logarithm(absOf(greatest))), logRatio);
+    return select(x == greatest, V(1), decay(V(absOf(settings.parameter)) * logRatio));
   }
   TADPOLE_INLINE static double result(double greatest, double sum, const Settings& settings) {
     const double p = settings.parameter;
     if (p == 0) return settings.length > 1 ? kInfinity<double> : settings.length;  // n^(1/0)
-    const double norm = sum == 0 || !isFinite(sum) ? sum : greatest * ::pow(sum, 1 / absOf(p));
-    return p < 0 ? 1 / norm : norm;
+    if (!isFinite(sum)) return sum;
+    if (sum == 0) return p < 0 ? kInfinity<double> : 0;
+    if (greatest == 0) return 0;
+    const double root = ::pow(sum, 1 / p);
+    if (root >= kLeastNormal && isFinite(root)) return absOf(greatest) * root;
+    const double quarter = ::pow(sum, 0.25 / p);  // The root is out of range, but the norm may not be.
+    return absOf(greatest) * quarter * quarter * quarter * quarter;
   }
+
+ private:
+  static constexpr double kLeastNormal = 0x1p-1022;
 };
 
 struct SumPowers : FoldBase {
@@ -127,8 +140,7 @@ struct SumPowers : FoldBase {
 
   template <class Piece>
   TADPOLE_INLINE static auto summarize(const Piece& piece, const Settings& settings) {
-    return Partial::summarize(piece, settings,
-                              [&](auto x) { return settings.parameter < 0 ? decltype(x)(1) / absOf(x) : absOf(x); });
+    return Partial::summarize(piece, settings, [&](auto x) { return settings.parameter < 0 ? -absOf(x) : absOf(x); });
   }
 };
 
