@@ -33,6 +33,7 @@ add_library(tadpole_engine STATIC
   loops/cpu/schedule.cpp
   loops/cpu/select.cpp
   loops/cpu/tile_folder.cpp
+  loops/cpu/workspace.cpp
   ops/op_table.cpp)
 target_include_directories(tadpole_engine PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tadpole_engine PUBLIC Boost::headers PRIVATE OpenMP::OpenMP_CXX)

@@ -101,11 +101,13 @@ int32_t tadpole_reduce_with_companion(const tadpole_context* context, int32_t fa
 const char* tadpole_explain(const tadpole_context* context, int32_t family, int32_t op_num, const tadpole_tensor* x,
                             const tadpole_tensor* y, const tadpole_tensor* params, const int64_t* dims,
                             int64_t dim_count, const tadpole_tensor* z) {
-  thread_local std::string text;
-  const int32_t status = guarded(
-      [&] { text = explain(contextOf(context), Call(family, op_num, x, y, params, dims, dim_count, z).request); });
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.InnerPointer): clang 14 ends a thread_local with its scope.
-  return status == TADPOLE_OK ? text.c_str() : nullptr;
+  thread_local char text[4096];  // No destructor, so that exit handlers may call too.
+  const int32_t status = guarded([&] {
+    const std::string plan =
+        explain(contextOf(context), Call(family, op_num, x, y, params, dims, dim_count, z).request);
+    text[plan.copy(text, sizeof(text) - 1)] = 0;
+  });
+  return status == TADPOLE_OK ? text : nullptr;
 }
 
 const char* tadpole_last_error(void) { return lastError; }

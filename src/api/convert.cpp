@@ -33,6 +33,9 @@ T fromNumber(const Number& value) {
     return value.real != 0;
   } else if constexpr (std::is_integral_v<T>) {
     return toInteger<T>(value);
+  } else if (std::is_same_v<T, float> && value.isInteger) {
+    // Through the nearest double, a 64-bit integer would be rounded twice.
+    return static_cast<T>(std::copysign(static_cast<float>(value.magnitude), static_cast<float>(value.real)));
   } else {
     return folds::narrow<T>(value.real);
   }

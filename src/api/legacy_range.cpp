@@ -1,5 +1,6 @@
 // Runs a pair op for a range of its TADs. In row-major order a range is a few boxes, and each box is a view.
 #include <api/legacy_axes.h>
+#include <engine/validate.h>
 #include <helpers/refuse.h>
 #include <helpers/shape.h>
 #include <helpers/view_layout.h>
@@ -51,7 +52,9 @@ void reduceRange(const Context& context, const Request& request, Range range) {
   if (range.start == 0 && range.stop == grid.length()) return reduce(context, request);
 
   // Whatever is wrong with the call must show before the first box is written.
-  explain(context, request);
+  checkContext(context);
+  Job job;
+  prepare(job, context, request, true);
   if (range.start < 0 || range.start > range.stop || range.stop > grid.length()) {
     refuse("start and stop are ", range.start, " and ", range.stop, "; expected a range within the ", grid.length(),
            " TADs");

@@ -5,6 +5,11 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cfenv>
+#include <fstream>
+#include <sstream>
+#include <thread>
+#include <vector>
 
 namespace sd {
 
@@ -23,8 +28,51 @@ std::atomic<bool> isForkedChild{false};
 
 [[maybe_unused]] const int kForkHandler = pthread_atfork(nullptr, nullptr, [] { isForkedChild = true; });
 
+/// The handler misses a fork from before the library was loaded, but the kernel remembers it.
+bool wasForkedWithoutExec() {
+  constexpr unsigned kForkNoExec = 0x40;
+  std::string line;
+  std::getline(std::ifstream("/proc/self/stat"), line);
+  std::istringstream fields(line.substr(line.rfind(')') + 1));
+  std::string skipped;
+  for (int field = 3; field < 9; ++field) fields >> skipped;
+  unsigned flags = 0;
+  fields >> flags;
+  return (flags & kForkNoExec) != 0;
+}
+
+/// How many of `wanted` more threads the system has room for. OpenMP would end the process if it found out itself.
+int startableThreads(int wanted) {
+  std::vector<std::jthread> probes;
+  probes.reserve(wanted);
+  try {
+    while (std::ssize(probes) < wanted) probes.emplace_back([] {});
+  } catch (const std::system_error&) {
+    return static_cast<int>(probes.size());
+  }
+  return wanted;
+}
+
 using Clock = tadpole::WakePolicy::Clock;
 thread_local tadpole::WakePolicy wakePolicy;
+
+/// The right to make the one borrowed team, which is dissolved afterwards.
+class Loan {
+ public:
+  explicit Loan(bool isWanted) : isGranted_(isWanted && !teamIsBorrowed.exchange(true)) {}
+  Loan(const Loan&) = delete;
+  Loan& operator=(const Loan&) = delete;
+  ~Loan() {
+    if (!isGranted_) return;
+    omp_pause_resource_all(omp_pause_soft);
+    teamIsBorrowed = false;
+  }
+
+  bool isGranted() const { return isGranted_; }
+
+ private:
+  bool isGranted_;
+};
 
 class TeamSlot {
  public:
@@ -49,6 +97,8 @@ class TeamSlot {
 
 int OmpLaunchHelper::threadsForLargeJob(LongType bytes, int maxThreads) {
   if (isForkedChild || omp_in_parallel() != 0) return 1;
+  static const bool kLoadedInChild = wasForkedWithoutExec();
+  if (kLoadedInChild) return 1;
   if (maxThreads <= 0 && !wakePolicy.wantsTeam(bytes, Clock::now())) return 1;
   static const int kMostThreads = kMostThreadsPerCore * omp_get_num_procs();
   const int allowed = std::min(maxThreads > 0 ? maxThreads : omp_get_max_threads(), kMostThreads);
@@ -57,35 +107,42 @@ int OmpLaunchHelper::threadsForLargeJob(LongType bytes, int maxThreads) {
 
 void OmpLaunchHelper::launch(int threads, LongType tasks, LongType bytes, const void* closure, Call call) {
   thread_local TeamSlot slot;
+  thread_local int team = 1;
   const bool borrows = !slot.claim();
-  if (borrows) {
-    threads = static_cast<int>(std::min<LongType>(threads, bytes / kBytesPerNewThread));
-    if (threads <= 1 || teamIsBorrowed.exchange(true)) return call(closure, 0, 0, tasks);
-  }
-  const int working = static_cast<int>(std::min<LongType>(threads, tasks));
+  if (borrows) threads = static_cast<int>(std::min<LongType>(threads, bytes / kBytesPerNewThread));
+  const Loan loan(borrows && threads > 1);
+  if (borrows && !loan.isGranted()) return call(closure, 0, 0, tasks);
+
   // libgomp ends the threads that a smaller team leaves out and restarts them for a larger one, which costs far more
   // than waking a few that have nothing to do.
-  thread_local int largestTeam = 0;
-  largestTeam = borrows ? working : std::max(working, std::min(largestTeam, omp_get_max_threads()));
+  const int wanted = static_cast<int>(std::min<LongType>(threads, tasks));
+  const int started = std::min(team, std::max(wanted, omp_get_max_threads()));
+  const int size = wanted > started ? started + startableThreads(wanted - started) : started;
+  team = borrows ? 1 : size;
+  const int working = std::min(wanted, size);
+
+  femode_t callerMode;
+  fegetmode(&callerMode);
   Clock::duration own{};
   std::atomic<Clock::rep> longShares{0};
   const Clock::time_point start = Clock::now();
-#pragma omp parallel num_threads(largestTeam)
+#pragma omp parallel num_threads(size)
   {
     const int thread = omp_get_thread_num();
     const int parts = std::min(working, omp_get_num_threads());
     const Clock::time_point shareBegins = Clock::now();
+    // A worker has the rounding and flushing of whoever started it, which would change the bits of its share.
+    femode_t workerMode;
+    fegetmode(&workerMode);
+    fesetmode(&callerMode);
     if (thread < parts) call(closure, thread, shareStart(tasks, parts, thread), shareStart(tasks, parts, thread + 1));
+    fesetmode(&workerMode);
     const Clock::duration share = Clock::now() - shareBegins;
     if (thread == 0) own = share;
     // Short shares cannot pass for a stall, and are spared the shared counter.
     if (share > tadpole::WakePolicy::kStall / 8) longShares.fetch_add(share.count(), std::memory_order_relaxed);
   }
   wakePolicy.record(std::max(own * working, Clock::duration(longShares.load())), start, Clock::now());
-  if (borrows) {
-    omp_pause_resource_all(omp_pause_soft);
-    teamIsBorrowed = false;
-  }
 }
 
 }  // namespace sd

@@ -216,6 +216,18 @@ TEST(Reduce3, TakesThePackOfALongerY) {
   EXPECT_TRUE(holds(z, {2}, {5, 14}));
 }
 
+TEST(Reduce3, AnOutputThatOverlapsALaterPartOfTheRangeIsRefusedFirst) {
+  const NDArray x = iota({2, 3, 4}).cast(sd::DOUBLE);
+  const NDArray z = x.reshape({-1})(Slice{16, 22}).reshape({2, 3});
+  const Reals before = valuesOf(x);
+  LongType axis = 2;
+  EXPECT_TRUE(refuses("overlaps", [&] {
+    functions::reduce3::Reduce3<double, double>::exec(3, x.buffer(), x.shapeInfo(), nullptr, x.buffer(), x.shapeInfo(),
+                                                      z.buffer(), z.shapeInfo(), &axis, 1, 1, 5);
+  }));
+  EXPECT_EQ(valuesOf(x), before);
+}
+
 TEST(Reduce3, ABadCallWritesNoPartOfItsRange) {
   const NDArray x = iota({3, 2});
   const NDArray z = NDArray::full({4}, -1, sd::DOUBLE);

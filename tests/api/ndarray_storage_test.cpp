@@ -229,5 +229,10 @@ TEST_F(NDArrayGpu, WrapsForeignDeviceMemory) {
   EXPECT_TRUE(refuses("host memory", [&] { NDArray::wrapDevice(&onHost, {1}); }));
 }
 
+TEST(Casts, RoundALargeIntegerOnce) {
+  constexpr LongType kJustPastATie = (LongType{1} << 60) + (LongType{1} << 36) + 1;
+  EXPECT_EQ(NDArray::scalar(-kJustPastATie).cast(sd::FLOAT32).item<double>(), -0x1.000002p60);
+}
+
 }  // namespace
 }  // namespace tadpole::test

@@ -55,6 +55,22 @@ TEST_P(EveryTarget, SumHasTheSameBitsOnEveryRunAndForAnyThreadCount) {
   for (const int threads : {1, 2, 3, 7, 256}) EXPECT_EQ(seriesSum(context(), threads)(), first) << threads;
 }
 
+TEST_P(EveryTarget, NansHaveTheSameBitsForAnyThreadCount) {
+  Tensor x = filled(kFloat32, {301, 900}, 1);
+  for (int64_t row = 0; row < 301; ++row) {
+    x.set(row * 900 + row % 7, kNan);
+    x.set(row * 900 + 899 - row % 5, -kNan);
+  }
+  for (const char* op : {"prod", "sum", "variance", "logsumexp"}) {
+    const auto bytesOn = [&](int threads) {
+      tadpole_context own = context();
+      own.threads = threads;
+      return run(own, callOf(op, x, {{1}})).z.bytes;
+    };
+    EXPECT_EQ(bytesOn(7), bytesOn(1)) << op;
+  }
+}
+
 TEST_P(EveryBackend, CallersOnSharedAndSeparateStreamsGetTheirOwnAnswers) {
   constexpr int kCallers = 8;
   constexpr int64_t kLength = 1 << 20;

@@ -31,7 +31,7 @@ LongType columnPieceFor(LongType rowBytes) {
   return (std::abs(rowBytes) + 16) % 1024 <= 32 ? kColumnPiece / 2 : kColumnPiece;
 }
 
-LongType distanceOf(const Axis& axis) {
+LongType xDistanceOf(const Axis& axis) {
   return axis.stride.x == 0 ? folds::kHighest<LongType> : std::abs(axis.stride.x);
 }
 
@@ -51,7 +51,7 @@ LaneAxis laneAxisOf(const Plan& plan) {
   LaneAxis best{plan.kept.begin(), 0, true};
   const auto consider = [&](const Axis& axis, int index, bool isKept) {
     const bool bothLong = axis.extent >= kFewLanes && best.axis->extent >= kFewLanes;
-    if (bothLong ? distanceOf(axis) < distanceOf(*best.axis) : axis.extent > best.axis->extent)
+    if (bothLong ? xDistanceOf(axis) < xDistanceOf(*best.axis) : axis.extent > best.axis->extent)
       best = {&axis, index, isKept};
   };
   for (int i = 1; i < plan.kept.count; ++i) consider(plan.kept[i], i, true);
@@ -93,7 +93,7 @@ SD_INLINE void chooseLanes(Schedule& schedule, const Job& job, const Kernels& ke
   const Axis& along = plan.reduced[0];
   const LaneAxis lane = schedule.neighbours > 1 ? LaneAxis{plan.kept.begin(), 0, true} : laneAxisOf(plan);
   const bool fewLanes = lane.axis->extent < kFewLanes;
-  const bool isInnermost = distanceOf(along) <= distanceOf(*lane.axis);
+  const bool isInnermost = xDistanceOf(along) <= xDistanceOf(*lane.axis);
   const bool isLong = along.extent >= kernels.shortestRow;
   schedule.byRows =
       fewLanes ? isInnermost || isLong || lane.axis->extent < kernels.vectorLanes / 4 : isInnermost && isLong;

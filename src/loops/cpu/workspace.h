@@ -4,6 +4,7 @@
 #include <helpers/OmpLaunchHelper.h>
 #include <loops/cpu/kernels.h>
 
+#include <algorithm>
 #include <memory>
 
 namespace tadpole::cpu {
@@ -23,27 +24,18 @@ struct alignas(kWidestVectorBytes) Workspace {
   Tile tile() { return {partials, kFieldPitch}; }
 };
 
-/// The calling thread's own, on the heap since a caller's stack may be small.
-inline Workspace& callerWorkspace() {
-  thread_local std::unique_ptr<Workspace> workspace;
-  if (!workspace) workspace = std::make_unique<Workspace>();
-  return *workspace;
-}
+/// At least so many workspaces, which the calling thread keeps for itself and its team. They are on the heap, since a
+/// thread's stack may be small, and made beforehand, so that nothing can fail once the threads have started.
+Workspace* const* workspacesFor(int threads);
 
-template <class Body>
-[[gnu::noinline]] void withStackWorkspace(const Body& body, LongType first, LongType end) {
-  Workspace workspace;
-  body(workspace, first, end);
-}
+inline Workspace& callerWorkspace() { return **workspacesFor(1); }
 
-/// Calls `body(workspace, first, end)` for shares of the tasks. OpenMP's threads use their stacks, so nothing can fail
-/// once they have started.
+/// Calls `body(workspace, first, end)` for shares of the tasks.
 template <class Body>
 void forEachShare(int threads, LongType tasks, LongType bytes, const Body& body) {
-  Workspace& own = callerWorkspace();
-  sd::OmpLaunchHelper::parallelFor(threads, tasks, bytes, [&](int thread, LongType first, LongType end) {
-    thread == 0 ? body(own, first, end) : withStackWorkspace(body, first, end);
-  });
+  Workspace* const* workspaces = workspacesFor(static_cast<int>(std::clamp<LongType>(tasks, 1, threads)));
+  sd::OmpLaunchHelper::parallelFor(
+      threads, tasks, bytes, [&](int thread, LongType first, LongType end) { body(*workspaces[thread], first, end); });
 }
 
 }  // namespace tadpole::cpu

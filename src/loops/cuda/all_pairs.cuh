@@ -76,14 +76,14 @@ __device__ __forceinline__ auto foldPairs(const Launch& launch, const Offsets& o
   using Partial = typename F::Partial;
   __shared__ typename Piece::Tile x;
   __shared__ typename Piece::Tile y;
-  const bool keepsX = repeatsX && launch.slots == 1 && launch.along.extent <= kPairDepth;
+  const bool keepsX = repeatsX && launch.sharing.rows == 1 && launch.along.extent <= kPairDepth;
   const bool hasRows =
       static_cast<int>(threadIdx.x & ~31U) / kPairThreads * Piece::kSide < rows;  // Any lane of the warp.
   Array<Partial, Piece::kPairs> partials;
   TADPOLE_UNROLL
   for (int i = 0; i < Piece::kPairs; ++i) partials[i] = Partial::identity();
 #pragma unroll 1
-  for (LongType outer = 0; outer < launch.slots; ++outer) {
+  for (LongType outer = 0; outer < launch.sharing.rows; ++outer) {
     const Offsets row = locate(origin, launch.axes + launch.keptAxes, launch.outerAxes, outer);
 #pragma unroll 1
     for (LongType start = 0; start < launch.along.extent; start += kPairDepth) {

@@ -17,7 +17,7 @@ std::optional<Geometry> arrangeAllPairs(const Arrangement& arrangement) {
   launch.tiles = arrangement.setKept(axes.y, LongType{kPairThreads} * arrangement.kernels.pairsInThread, axes.x);
   if (launch.tiles < arrangement.multiprocessors / 4 && plan.length > 1024) return {};  // Long TADs are better split.
   launch.down = plan.kept[axes.x];
-  launch.slots = launch.sharing.rows;
+
   return Geometry{"all-pairs", arrangement.kernels.pairs.function};
 }
 

@@ -98,7 +98,6 @@ struct Launch {
   /// A second kept axis: for all pairs x's, stepped by `axes[1]`; in a staged tile, a short one that is taken whole.
   Axis down;
   unsigned downReciprocal;  ///< 2^20 / down.extent, rounded up.
-  LongType slots;           ///< For all pairs, the rows of a TAD.
 
   DeviceAxis axes[Axes::kCapacity];
 };

@@ -60,7 +60,7 @@ class Launcher {
     (isOwnScore(kernel.partialBytes) ? heat_.podium.pending : launch_.sinks[0].target.finish) = job_.recipe.op.finish;
     setAxes(kernel.tads, kernel.tads);
     launch_.along = plan.reduced[0];
-    launch_.slots = plan.length == 0 ? 0 : plan.length / launch_.along.extent;
+    launch_.sharing.rows = plan.length == 0 ? 0 : plan.length / launch_.along.extent;
     launch_.outerAxes = plan.reduced.count - 1;
     for (int i = 0; i < launch_.outerAxes; ++i) {
       launch_.axes[launch_.keptAxes + i] = {Divisor::of(plan.reduced[i + 1].extent), plan.reduced[i + 1].stride};

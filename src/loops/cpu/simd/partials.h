@@ -98,6 +98,10 @@ template <class Partial>
   return count;
 }
 
+/// Which of two NaNs survives an operation differs between a loop's vectors and its tail, which follows the threads.
+SD_INLINE double canonical(double value) { return __builtin_isnan(value) ? folds::kNan : value; }
+SD_INLINE int64_t canonical(int64_t value) { return value; }
+
 template <class Partial>
 [[gnu::flatten]] void finish(Tile partials, int firstLane, int lanes, const folds::Settings& givenSettings,
                              const folds::Target& target, char* z, LongType stride) {
@@ -115,7 +119,7 @@ template <class Partial>
       Value* results = isDirect ? reinterpret_cast<Value*>(to) : values;
       TADPOLE_INDEPENDENT
       for (ptrdiff_t lane = 0; lane < count; ++lane)
-        results[lane] = valueOf(loadPartial<Partial>(partials, firstLane + start + lane));
+        results[lane] = canonical(valueOf(loadPartial<Partial>(partials, firstLane + start + lane)));
       if (!isDirect) store(values, count, target.type, to, stride);
     }
   });
