@@ -26,6 +26,7 @@ TEST(WakePolicy, PausesLongerAfterEachStallAndForgetsThemAfterAGain) {
     policy.record(1ms, now, now + 6ms);
     now += 6ms + pause;
     EXPECT_FALSE(policy.wantsTeam(kLarge, now - 1us));
+    EXPECT_TRUE(policy.wantsTeam(100 * kLarge, now - 1us)) << "it outlasts any stall";
     EXPECT_TRUE(policy.wantsTeam(kLarge, now));
   };
   for (const auto pause : {5ms, 10ms, 20ms, 40ms, 80ms, 160ms, 160ms}) expectPause(pause);
