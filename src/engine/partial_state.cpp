@@ -118,7 +118,7 @@ std::vector<LongType> Partial::Ranking::ofBlock(Input block, LongType firstIndex
 }
 
 std::vector<LongType> Partial::Ranking::mergedWith(std::span<const LongType> other) const {
-  if (outputs_ == 0) return {};
+  if (other.empty()) return partial_.state_;
   const Terms& terms = partial_.terms_;
   const folds::Settings ranking = rankingFor(terms.type, !partial_.op().reversed, terms.skipNan);
   int64_t (*keyOf)(const LongType&, const folds::Settings&) = nullptr;

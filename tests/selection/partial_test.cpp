@@ -139,6 +139,11 @@ TEST(Partial, OfNoRowsFinishesAsAnEmptyTadDoes) {
   EXPECT_THAT([&] { finish(create(argmax, 1), selecting(argmax, 1)); }, refusesWith("k is 1"));
 }
 
+TEST(Partial, OfNoRowsMergesWithoutVisitingItsOutputs) {
+  const Call call{.op = opNamed("argmax"), .x = filled(kFloat32, {0, int64_t{1} << 50}, 0), .dims = {0}};
+  EXPECT_EQ(tadpole_partial_merge(create(call, 1).get(), create(call, 1).get()), TADPOLE_OK);
+}
+
 TEST(Partial, RefusesWhatDoesNotFitAndStaysAsItWas) {
   const Call call = callOf("sum", filled(kFloat32, {6, 2}, 1), {.dims = {0}});
   const Handle partial = create(call);
