@@ -8,7 +8,7 @@
 namespace tadpole {
 
 /// A fold's partial for each output, in row-major order, with a word for each field.
-class [[gnu::visibility("hidden")]] Partial::Reduction {
+class __attribute__((visibility("hidden"))) Partial::Reduction {
  public:
   explicit Reduction(const Partial& partial);
 
@@ -30,7 +30,7 @@ class [[gnu::visibility("hidden")]] Partial::Reduction {
 };
 
 /// The best elements so far, in order: the indices of every output, and then the elements, each starting a word.
-class [[gnu::visibility("hidden")]] Partial::Ranking {
+class __attribute__((visibility("hidden"))) Partial::Ranking {
  public:
   explicit Ranking(const Partial& partial) : partial_(partial), outputs_(partial.outputs()) {}
 

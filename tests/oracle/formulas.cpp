@@ -65,7 +65,7 @@ Expected mean(S s, const Expected& total) { return s.x.empty() ? kNan : scaled(t
 Expected root(S s, const Expected& squares) { return relative(std::sqrt(squares.value), 64 * unit(s)); }
 Expected norm2(S s) { return root(s, sum(s, square)); }
 
-Expected product(S s) {
+Expected productOfElements(S s) {
   if (!s.type.isFloat()) {
     uint64_t total = 1;
     for (const Real x : s.x) total *= wrap(x);
@@ -281,7 +281,7 @@ const std::map<std::string, Formula> kFormulas = {
   {"sum", [](S s) { return sumInOwnType(s, itself); }},
   {"max", [](S s) { return extreme(s, largest, bottom(s), 0.0L); }},
   {"min", [](S s) { return extreme(s, smallest, top(s), -0.0L); }},
-  {"prod", product},
+  {"prod", productOfElements},
   {"asum", [](S s) { return sumInOwnType(s, magnitude); }},
   {"amax", [](S s) { return extremeMagnitude(s, largestAbs, 0); }},
   {"amin", [](S s) { return extremeMagnitude(s, smallestAbs, top(s)); }},

@@ -57,7 +57,7 @@ Handle fromBytes(std::span<const std::byte> bytes) {
 }
 
 Outcome finish(const Handle& partial, const Call& call) {
-  const Outcome outcome{.z = call.z, .companion = call.companion.value_or(Tensor())};
+  Outcome outcome{.z = call.z, .companion = call.companion.value_or(Tensor())};
   check(tadpole_partial_finish(partial.get(), Bound(outcome.z).get(),
                                call.companion ? Bound(outcome.companion).get() : nullptr));
   return outcome;
