@@ -79,6 +79,13 @@
           <version>${spark.version}</version>
           <scope>test</scope>
         </dependency>
+        <!-- MLlib would otherwise bring a release that is too old for Spark's logger. -->
+        <dependency>
+          <groupId>org.slf4j</groupId>
+          <artifactId>slf4j-api</artifactId>
+          <version>2.0.7</version>
+          <scope>test</scope>
+        </dependency>
       </dependencies>
       <build>
         <plugins>

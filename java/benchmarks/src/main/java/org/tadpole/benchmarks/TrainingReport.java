@@ -7,7 +7,9 @@ import java.util.Map;
 /** Runs the DL4J example, from its source, on each contestant. */
 final class TrainingReport {
     private static final String PROGRAM = "examples/dl4j/src/main/java/FashionMnist.java";
-    private static final String STEPS = "200";
+
+    /** One epoch. */
+    private static final String STEPS = "480";
 
     /** Rounding differences grow during training, so two right runs part by a few test images in a thousand. */
     private static final double ACCURACY_SPREAD = 0.01;

@@ -94,7 +94,8 @@ final class CustomReduction implements CustomCall {
                 return null;
             }
         }
-        return new CustomReduction(reduction.skipNan().along(axes), x, type, shape, outputCount);
+        Reduction settled = reduction.skipNan().along(axes).threads(Threads.forReading(x, 1));
+        return new CustomReduction(settled, x, type, shape, outputCount);
     }
 
     private static boolean isIndex(Reduction reduction) {

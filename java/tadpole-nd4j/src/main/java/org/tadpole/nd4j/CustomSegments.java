@@ -59,7 +59,7 @@ final class CustomSegments implements CustomCall {
             Tensor list = Operands.tensorOf(ids);
             Tensor z = Operands.tensorOf(outputs.get(0));
             Segments segments = sorted ? Segments.ofSortedIds(list, shape[0]) : Segments.ofUnsortedIds(list, shape[0]);
-            segments.into(Reduction.of(op).skipNan(), Operands.tensorOf(x), z);
+            segments.into(Reduction.of(op).skipNan().threads(Threads.forReading(x, 1)), Operands.tensorOf(x), z);
             MissingSegments.fill(op, sorted, ids, z);
         } finally {
             // ND4J frees an array's memory once its buffer is unreachable.

@@ -67,6 +67,7 @@ final class CustomTopK implements CustomCall {
             Selection.largest(k)
                     .along(-1)
                     .skipNan()
+                    .threads(Threads.forReading(x, 1))
                     .into(Operands.tensorOf(x), Operands.tensorOf(outputs.get(0)), Operands.tensorOf(outputs.get(1)));
         } finally {
             // ND4J frees an array's memory once its buffer is unreachable.

@@ -51,7 +51,7 @@ final class LegacyCall {
         if (z != null && (z.dataType() != DataType.INT64 || !Arrays.equals(shape, z.shape()))) {
             return null;
         }
-        return new LegacyCall(reduction, x, null, axes, DataType.INT64, shape);
+        return new LegacyCall(reduction.threads(Threads.forReading(x, 1)), x, null, axes, DataType.INT64, shape);
     }
 
     static LegacyCall of(ReduceOp op, OpContext context, INDArray x, INDArray y, INDArray z) {
@@ -93,11 +93,11 @@ final class LegacyCall {
         if (nothingMerges && x.isVector() && KEEP_VECTOR_SHAPE.contains(reduction.op())) {
             shape = x.shape().clone();
         }
-        return new LegacyCall(reduction, x, null, axes, type, shape);
+        return new LegacyCall(reduction.threads(Threads.forReading(x, 1)), x, null, axes, type, shape);
     }
 
     /** Stock pairs elements by their row-major position, so it asks less of the two shapes than the engine does. */
-    private static LegacyCall ofPair(ReduceOp op, Reduction reduction, INDArray x, INDArray y, DataType type) {
+    private static LegacyCall ofPair(ReduceOp op, Reduction measure, INDArray x, INDArray y, DataType type) {
         if (y == null) {
             return null;
         }
@@ -109,8 +109,9 @@ final class LegacyCall {
                 return null;
             }
             long[] shape = {x.tensorsAlongDimension(axes), y.tensorsAlongDimension(axes)};
-            return new LegacyCall(reduction.allPairs(), x, y, axes, type, shape);
+            return new LegacyCall(measure.allPairs().threads(Threads.forReading(x, shape[1])), x, y, axes, type, shape);
         }
+        Reduction reduction = measure.threads(Threads.forReading(longer, 2));
         long[] shape = Shape.reductionShape(longer, axes, true, op.isKeepDims());
         if (x.length() != y.length()) {
             return longer == x
