@@ -28,6 +28,7 @@ int32_t tadpole_reduce_by_key(const tadpole_context* context, int32_t family, in
                               const tadpole_tensor* keys, const tadpole_tensor* z, const tadpole_tensor* unique_keys,
                               const tadpole_tensor* run_count) {
   return guarded([&] {
+    if (unique_keys != nullptr) required("unique_keys's shapeInfo", unique_keys->shape_info);
     reduceByKey(contextOf(context), findOp(static_cast<Family>(family), op_num), inputOf(required("x", x)),
                 inputOf(required("keys", keys)), resultOf(required("z", z)),
                 unique_keys != nullptr ? resultOf(*unique_keys) : Result{}, resultOf(required("run_count", run_count)));

@@ -75,6 +75,22 @@ TEST_P(RaggedRefusals, AnOutputOverAnInputIsRefused) {
   }
 }
 
+TEST_P(RaggedRefusals, UniqueKeysWithoutAShapeInfoAreRefusedAndNotSkipped) {
+  const Tensor one = vectorOf(kInt64, {1});
+  const Longs shapeInfo = one.shapeInfo();
+  const int device = context().device;
+  const Memory in(device, one), out(device, one), unique(device, one), runs(device, one);
+  const tadpole_tensor x{in.data(), shapeInfo.data()};
+  const tadpole_tensor z{out.data(), shapeInfo.data()};
+  const tadpole_tensor uniqueKeys{unique.data(), nullptr};
+  const tadpole_tensor runCount{runs.data(), shapeInfo.data()};
+  const tadpole_context where = context();
+  EXPECT_EQ(
+      tadpole_reduce_by_key(&where, TADPOLE_REDUCE_SAME, opNamed("sum").number, &x, &x, &z, &uniqueKeys, &runCount),
+      TADPOLE_BAD_ARGUMENT);
+  EXPECT_THAT(tadpole_last_error(), HasSubstr("unique_keys's shapeInfo is null"));
+}
+
 TEST_P(RaggedRefusals, BadValuesInAKernelSampleAreNamed) {
   for (const int64_t columns : {1, 9}) {
     expectReported(callOf(By::Offsets, {-1, 2, 4}, 4, 2, columns), "offsets[0] is -1", "bad offsets");
