@@ -158,6 +158,24 @@ TEST_P(Segments, LongSegmentsAmongShortOnesAreRightAndTheSameOnAnyThreads) {
   }
 }
 
+TEST_P(Segments, AFewRowsOfManyColumnsAreRightAndTheSameOnAnyThreads) {
+  Random random(7);
+  for (const Longs& columns : {Longs{1 << 15}, Longs{11000, 3}}) {
+    for (const By by : kForms) {
+      RaggedCall call =
+          randomCall(random.pick<std::string>({"mean", "argmin"}), kFloat32, by, {1, 0, 5}, columns, random);
+      // Without its last column, a row of the second shape is no longer one vector.
+      if (columns.size() > 1) call.x.view.extents[2] = call.z.view.extents[2] = 2;
+      tadpole_context limited = context();
+      limited.threads = 1;
+      const RaggedOutcome first = run(limited, call);
+      ASSERT_EQ(faultIn(call, first), "") << toText(call);
+      limited.threads = 3;
+      EXPECT_EQ(difference(first, run(limited, call)), "") << toText(call);
+    }
+  }
+}
+
 TEST_P(Segments, ASumOfMillionsDoesNotDrift) {
   constexpr int64_t kRows = 20000000;
   const Tensor x = tensorOf(kFloat32, {0.1F}, {{kRows}, {0}});

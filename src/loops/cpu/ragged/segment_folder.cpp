@@ -13,7 +13,16 @@ constexpr int kColumnPiece = 32;
 constexpr int kStagedColumns = Workspace::kStagedBytes / kColumnPiece / 8;
 /// From here on, planning a segment as a reduction of its own is a small part of its cost.
 constexpr LongType kLongAcross = 1 << 15;
+/// Likewise, where the other way is to take many columns one at a time.
+constexpr LongType kLongByColumn = 1 << 9;
 constexpr ptrdiff_t kAhead = 2048;
+
+/// The most rows that a segment may have before it goes to the engine, which alone can share one among threads.
+LongType longestShortOf(LongType columns, bool isAcross, LongType longestPiece) {
+  if (columns < kFewestAcross) return longestPiece;
+  if (!isAcross) return std::min(kLongByColumn / columns, longestPiece);
+  return columns < kLongAcross ? std::max<LongType>(kLongAcross / columns, kColumnPiece) : 0;
+}
 
 /// Calls `visit(offsets, width)` for each block of up to `most` columns.
 template <class Visit>
@@ -65,8 +74,7 @@ SegmentFolder::SegmentFolder(const RaggedJob& job, const Bounds& bounds)
       isAcross_(plan_.kept[0].extent >= kFewestAcross),
       isIndex_(job.row.recipe.op.output == Output::Index),
       zBytes_(sizeOf(job.row.z.target.type)),
-      longestShort_(isAcross_ ? std::max<LongType>(kLongAcross / plan_.outputs, kColumnPiece)
-                              : segmentKernels_.longest) {
+      longestShort_(longestShortOf(plan_.outputs, isAcross_, segmentKernels_.longest)) {
   if (isIndex_) return;
   const Tile identity = callerWorkspace().tile();
   folds::Settings settings = job.row.recipe.settings;
