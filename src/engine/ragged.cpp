@@ -1,4 +1,5 @@
 // Checks everything about a ragged call but the values of its offsets, ids or keys, which only the loops can read.
+#include <engine/checks.h>
 #include <engine/ragged.h>
 #include <engine/validate.h>
 #include <helpers/overlap.h>
@@ -25,8 +26,7 @@ struct Argument : View {
   template <class Pointer>
   Argument(const Context& context, const char* argument, Operand<Pointer> operand)
       : View(argument, operand.shapeInfo), data(operand.data) {
-    checkData(data);
-    if (context.device != kHost && length != 0) gpu::checkReachable(context.device, name, data);
+    checkPointer(context, *this, data);
   }
 
   const char* bytes() const { return static_cast<const char*>(data); }
@@ -95,7 +95,7 @@ void prepareRow(Job& job, const Context& context, const OpDefinition& op, const 
   prepare(job, context,
           {.op = op, .x = {x.data, xInfo.data()}, .dims = kAlongRows, .z = {const_cast<void*>(z.data), zInfo.data()}},
           false);
-  if (x.length != 0) job.x = job.y = {x.bytes(), x.bytes() + x.firstByte, x.bytes() + x.endByte};
+  if (x.length != 0) job.x = job.y = sourceOf(x, x.data);
 }
 
 class RaggedCall {
