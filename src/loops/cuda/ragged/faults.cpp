@@ -6,20 +6,28 @@
 #include <atomic>
 #include <map>
 #include <mutex>
+#include <optional>
+#include <thread>
 
 namespace tadpole::gpu {
 
-Faults* faultsOf(int device, cudaStream_t stream) {
+namespace {
+
+/// Unlike its handle, a stream's id is never reused. Asking for it would end a capture.
+std::optional<unsigned long long> idUnlessCaptured(cudaStream_t stream) {
+  cudaStreamCaptureStatus status{};
+  check(cudaStreamIsCapturing(stream, &status), "asking whether a stream is being captured");
+  if (status != cudaStreamCaptureStatusNone) return {};
+  unsigned long long id = 0;
+  check(cudaStreamGetId(stream, &id), "identifying a stream");
+  return id;
+}
+
+/// Never freed, since a graph may report long after its stream is gone. The caller holds the lock.
+Faults* newFaults() {
   constexpr int kInPage = 4096 / sizeof(Faults);
-  // Never freed, since a graph may report long after its stream is gone. CUDA reuses handles, which bounds the map.
-  static auto& known = *new std::map<std::pair<int, cudaStream_t>, Faults*>;
-  static std::mutex mutex;
   static Faults* page = nullptr;
   static int unused = 0;
-
-  const std::lock_guard lock(mutex);
-  Faults*& faults = known[{device, stream}];
-  if (faults != nullptr) return faults;
   if (unused == 0) {
     const RelaxedCapture relaxed;
     void* memory = nullptr;
@@ -28,9 +36,28 @@ Faults* faultsOf(int device, cudaStream_t stream) {
     page = static_cast<Faults*>(memory);
     unused = kInPage;
   }
-  faults = &page[--unused];
-  *faults = {};
-  return faults;
+  return &(page[--unused] = {});
+}
+
+}  // namespace
+
+Faults* faultsOf(int device, cudaStream_t stream) {
+  struct Entry {
+    Faults* faults = nullptr;
+    std::optional<unsigned long long> streamId;
+  };
+  // Handles and thread ids are reused, which bounds the map.
+  static auto& known = *new std::map<std::tuple<int, cudaStream_t, std::thread::id>, Entry>;
+  static std::mutex mutex;
+
+  const auto id = idUnlessCaptured(stream);
+  const std::lock_guard lock(mutex);
+  Entry& entry =
+      known[{device, stream, stream == cudaStreamPerThread ? std::this_thread::get_id() : std::thread::id()}];
+  if (entry.faults == nullptr) entry.faults = newFaults();
+  if (id && entry.streamId && id != entry.streamId) *entry.faults = {};  // Those of a stream that is gone.
+  entry.streamId = id;
+  return entry.faults;
 }
 
 void checkSegments(const Context& context) {
