@@ -24,10 +24,11 @@ need_build_tools() {
   need g++ make cmake ninja-build ccache pkgconf libhwy-dev libboost-dev libgtest-dev libgmock-dev zlib1g-dev
 }
 
-# Configures the preset that is the first argument. The others go to CMake.
+# Configures the preset that is the first argument. The others go to CMake. A newer compiler's warnings must not stop a
+# user's build, so they are errors only where TADPOLE_WERROR=ON, as in CI.
 configure() {
   need_build_tools
-  cmake --no-warn-unused-cli --preset "$@"
+  cmake --no-warn-unused-cli --preset "$@" -DTADPOLE_WERROR="${TADPOLE_WERROR:-OFF}"
 }
 
 # Installs a JDK and Maven unless there are some already, and tells CMake where the JDK is.

@@ -123,7 +123,9 @@ target_link_options(tadpole PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR
 if(NOT TADPOLE_SANITIZE) # A sanitizer's runtime comes with the program.
   target_link_options(tadpole PRIVATE LINKER:--no-undefined)
 endif()
-set_target_properties(tadpole PROPERTIES LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+set_target_properties(tadpole PROPERTIES
+  LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 if(TADPOLE_BUILD_FUZZER)
   # Not the kernels: the fuzzer is to steer by the checks and the plans, and they run at full speed.
   target_compile_options(tadpole_engine PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fsanitize=fuzzer-no-link>)
