@@ -193,7 +193,16 @@ TADPOLE_INLINE float reciprocal(float count) {
 TADPOLE_INLINE int64_t nearestInteger(double value) { return static_cast<int64_t>(::rint(value)); }
 
 /// e^x for x <= 0; +inf and NaN come back as they are.
-TADPOLE_INLINE float decay(float x) { return ::expf(x); }
+TADPOLE_INLINE float decay(float x) {
+#ifdef __CUDA_ARCH__
+  // A fifth of expf's work. Rounding the exponent costs no more than the subtraction that made x did.
+  float power;
+  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(x * 1.44269504F));
+  return power;
+#else
+  return ::expf(x);
+#endif
+}
 TADPOLE_INLINE double decay(double x) { return ::exp(x); }
 TADPOLE_INLINE float logarithm(float x) { return ::logf(x); }
 TADPOLE_INLINE double logarithm(double x) { return ::log(x); }

@@ -55,11 +55,12 @@ struct RelativeTotal {
     const Real weight =
         minOf(Rule::weight(minOf(greatest, other.greatest), maxOf(greatest, other.greatest), settings), Real(1));
     // A large total keeps its reference against a slightly greater one. Rising data would round it at every merge.
-    const bool stays = loses && weight > Real(0.0625) && total.sum * weight > other.total.sum;
-    const bool moves = loses && !stays;
-    total = total.scaledBy(moves ? weight : 1);
-    total.add(other.total.scaledBy(moves ? 1 : stays ? 1 / weight : weight));
-    greatest = moves ? other.greatest : greatest;
+    if (__builtin_expect(loses && total.sum > 4 * other.total.sum && weight > Real(0.25), 0)) {
+      return total.add(other.total.scaledBy(1 / static_cast<double>(weight)));
+    }
+    total = total.scaledBy(loses ? weight : 1);
+    total.add(other.total.scaledBy(loses ? 1 : weight));
+    greatest = maxOf(greatest, other.greatest);
   }
   template <class Visitor>
   TADPOLE_INLINE void fields(Visitor visit) {

@@ -72,4 +72,16 @@ __device__ __forceinline__ T loadGlobal(const char* from) {
   return __ldca(reinterpret_cast<const T*>(from));
 }
 
+/// Has the second-level cache fetch the word's whole line, whose other sectors a neighbouring warp would ask for later.
+template <class Word>
+__device__ __forceinline__ Word loadWithLine(const char* from) {
+  Word word;
+  if constexpr (sizeof(Word) == 8) {
+    asm volatile("ld.global.L2::128B.u64 %0, [%1];" : "=l"(word) : "l"(from));
+  } else {
+    asm volatile("ld.global.L2::128B.u32 %0, [%1];" : "=r"(word) : "l"(from));
+  }
+  return word;
+}
+
 }  // namespace tadpole::gpu

@@ -72,6 +72,12 @@ struct ColumnReader {
     return values;
   }
 
+  __device__ __forceinline__ static Words loadLines(const char* from, LongType step, int count) {
+    Words words{};
+    eachBelow(count, [&](int i) { words[i] = loadWithLine<Word>(take(from, step)); });
+    return words;
+  }
+
   /// Words at any address, each from the two aligned ones that it straddles; in two halves, to spare registers.
   __device__ __forceinline__ static Words loadStraddling(const char* from, LongType step, int count) {
     Words words;
@@ -82,7 +88,7 @@ struct ColumnReader {
       TADPOLE_UNROLL
       for (int i = 0; i < kLoads / 2; ++i) {
         const auto at = reinterpret_cast<uintptr_t>(take(from, half + i + 1 < count ? step : 0)) & ~uintptr_t{3};
-        words[half + i] = loadGlobal<Word>(reinterpret_cast<const char*>(at));
+        words[half + i] = loadWithLine<Word>(reinterpret_cast<const char*>(at));
         after[i] = loadGlobal<Word>(reinterpret_cast<const char*>(at) + 4);
       }
       TADPOLE_UNROLL
@@ -109,13 +115,13 @@ struct ColumnReader {
       });
       return words;
     } else if constexpr (kColumns == 1) {
-      return loadSpaced<Word>(from, step, count);
+      return launch.sharing.usesLines ? loadLines(from, step, count) : loadSpaced<Word>(from, step, count);
     } else {
       // A row's last word takes the path of its neighbours, since a warp waits for each of its paths in turn.
       if (launch.block > 1 && columnStride == 1) {
         const char* last = from + (count - 1) * step;
         const bool endsInside = (step < 0 ? from : last) + (isAligned ? 4 : 8) <= source.end;
-        if (endsInside && isAligned) return loadSpaced<Word>(from, step, count);
+        if (endsInside && isAligned) return loadLines(from, step, count);
         if (endsInside && (step < 0 ? last : from) - 4 >= source.begin) return loadStraddling(from, step, count);
       }
       Words words{};

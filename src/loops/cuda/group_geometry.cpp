@@ -172,6 +172,7 @@ class GroupArranger : Arrangement {
     const LongType inRow = ceilDiv(across.extent, launch.block);
     const LongType pieces = piecesInTad(reading);
     const LongType threads = blockThreads(reading);
+    sharing_.usesLines = across.stride.x == 1 && across.extent * job.elementBytes >= 128;
     const char* pattern = across.stride.x == 1 ? "columns" : "strided";
     if (inRow < kWarp) {
       // Lanes complete a sector, since their rows come next in memory.

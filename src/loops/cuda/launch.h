@@ -71,6 +71,7 @@ struct Sharing {
   bool lanesAdjacent;  ///< A block's threads go [lanes, groups, more lanes], else [groups, lanes, more groups].
   bool xAligned;       ///< Every packet, or word of columns, is.
   bool yAligned;
+  bool usesLines;  ///< Most of each cache line that columns touch is wanted.
   bool stopsEarly;
 };
 
