@@ -55,6 +55,8 @@ function(tadpole_add_instruction_set name)
   target_compile_definitions(tadpole_${name} PRIVATE TADPOLE_ISA=${name} HWY_COMPILE_ONLY_STATIC)
   # The two math flags change no value; they let loops with a square root or a choice vectorise.
   target_compile_options(tadpole_${name} PRIVATE -fno-math-errno -fno-trapping-math ${ARGN}
+    # An unrolling pragma is a hint, which Clang cannot always follow in a sanitized loop.
+    $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>
     # -O3 would clone and peel each kernel's loops, for three times the build time and no gain.
     "$<$<NOT:$<CONFIG:Debug>>:-O2;$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=cheap>>")
   target_sources(tadpole_engine PRIVATE $<TARGET_OBJECTS:tadpole_${name}>)
