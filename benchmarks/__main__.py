@@ -22,7 +22,7 @@ def _parse() -> argparse.Namespace:
     add("--device", choices=("host", "gpu"), default="host")
     add("--build", type=Path, default=Path("build/release"), help="a build with -DTADPOLE_BUILD_BENCHMARKS=ON")
     add("--out", type=Path, default=Path("build/results"), help="the directory for TSV files")
-    add("--isa", help="Tadpole's instruction set: avx512, avx2 or baseline; peers keep their best")
+    add("--isa", help="Tadpole's instruction set: avx512, avx2 or baseline; avx2 holds the peers to it too")
     add("--threads", type=int, default=0, help="host threads for every contestant (default: each decides)")
     add("--seed", type=int, default=1)
     add("--plans", action="store_true", help="print how Tadpole ran each row; the TSV files always say")
@@ -55,7 +55,7 @@ def _parse() -> argparse.Namespace:
     return options
 
 
-def _set_environment(threads: int) -> None:
+def _set_environment(threads: int, isa: str | None) -> None:
     """Peers read these as they load."""
     for override in "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE":
         os.environ.pop(override, None)
@@ -63,6 +63,9 @@ def _set_environment(threads: int) -> None:
     os.environ |= {"KMP_BLOCKTIME": "5", "OPENBLAS_THREAD_TIMEOUT": "24"}
     os.environ |= {"XLA_PYTHON_CLIENT_PREALLOCATE": "false", "JAX_ENABLE_X64": "1"}
     os.environ["TORCHINDUCTOR_COMPILE_THREADS"] = "1"
+    if isa == "avx2":
+        os.environ |= {"ATEN_CPU_CAPABILITY": "avx2", "MKL_ENABLE_INSTRUCTIONS": "AVX2", "OPENBLAS_CORETYPE": "Haswell"}
+        os.environ["NPY_DISABLE_CPU_FEATURES"] = "X86_V4 AVX512_ICL AVX512_SPR"
     if threads:
         os.environ |= dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(threads))
 
@@ -70,7 +73,7 @@ def _set_environment(threads: int) -> None:
 def main() -> int:
     start = time.perf_counter()
     options = _parse()
-    _set_environment(options.threads)
+    _set_environment(options.threads, options.isa)
     from . import peers, ragged, selection, sweep, workloads
     from .library import Library
     from .machine import Gpu, Host
