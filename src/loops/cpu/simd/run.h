@@ -60,12 +60,18 @@ struct Run {
       Sums b = a;
       Sums c = a;
       Sums d = a;
-      for (; count >= 4; count -= 4) {
+      const auto takeFour = [&] {
         take(a, 0);
         take(b, 1);
         take(c, 2);
         take(d, 3);
+      };
+      // With a load of its own for each of 16 rows, the processor's stride prefetcher follows the rows.
+      for (; !kTouching && count >= 16; count -= 16) {
+        TADPOLE_UNROLL
+        for (int i = 0; i < 4; ++i) takeFour();
       }
+      for (; count >= 4; count -= 4) takeFour();
       join(a, b);
       join(c, d);
       join(a, c);
