@@ -75,7 +75,7 @@ def _draw_ratios(axes: Axes, device: str, rows: Rows) -> None:
     bars = axes.barh(names, [v - 1 for v in values], left=1, color=[_WIN if v >= 1 else _LOSS for v in values])
     axes.bar_label(bars, [f"{value:.2f}" if value < 2 else f"{value:.1f}" for value in values], padding=2)
     axes.set_xscale("log")
-    axes.set_xlim(min(values[0], 1) / 1.5, values[-1] * 1.6)
+    axes.set_xlim(min(values[0], 1) / 2, values[-1] * 1.6)
     axes.set_xticks([1], ["1"])
     axes.minorticks_off()
     axes.margins(y=0.01)
