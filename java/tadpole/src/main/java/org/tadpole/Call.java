@@ -4,6 +4,7 @@ import java.lang.ref.Reference;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /**
  * Writes one call's arguments as the words that jni/call.h reads, and makes the call. A list is its length and
@@ -28,6 +29,10 @@ final class Call {
 
     /** By type: stand-ins for z that have the result come back as the native call's return value. */
     private static final Tensor[] RETURNED = new Tensor[DataType.values().length];
+
+    /** A stream has one report of bad ids, so one thread's check must not come between another's call and check. */
+    private static final Object[] STREAM_LOCKS =
+            Stream.generate(Object::new).limit(61).toArray();
 
     static {
         for (DataType type : DataType.values()) {
@@ -147,9 +152,13 @@ final class Call {
                 buffers[i] = DeviceBuffer.allocate(device, operands[i].memory.bytes);
                 onDevice[i] = Tensor.of(buffers[i], operands[i].type(), operands[i].shape());
             }
-            run(kind, reduction, onDevice);
-            if (kind != Kind.REDUCE && kind != Kind.SELECT) {
-                checkSegments(stream);
+            if (kind == Kind.REDUCE || kind == Kind.SELECT) {
+                run(kind, reduction, onDevice);
+            } else {
+                synchronized (STREAM_LOCKS[Math.floorMod(stream.handle, STREAM_LOCKS.length)]) {
+                    run(kind, reduction, onDevice);
+                    checkSegments(stream);
+                }
             }
             for (int i = INPUTS; i < operands.length; i++) {
                 buffers[i].read(operands[i], stream);

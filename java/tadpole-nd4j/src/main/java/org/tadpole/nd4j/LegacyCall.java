@@ -103,7 +103,9 @@ final class LegacyCall {
         }
         boolean allPairs = op instanceof BaseReduceOp && ((BaseReduceOp) op).isComplexAccumulation();
         INDArray longer = y.length() > x.length() && !allPairs ? y : x;
-        int[] axes = axesOf(op.dimensions(), longer);
+        // ND4J has counted negative axes from the end of x, so a longer y needs them as the caller gave them.
+        int[] given = longer != x && op instanceof BaseReduceOp ? ((BaseReduceOp) op).getDimensions() : null;
+        int[] axes = given == null ? axesOf(op.dimensions(), longer) : Shape.normalizeAxis(y.rank(), given);
         if (allPairs) {
             if (x.isEmpty() || y.isEmpty()) {
                 return null;

@@ -19,6 +19,7 @@ import org.nd4j.linalg.api.ops.impl.reduce.same.Sum;
 import org.nd4j.linalg.api.ops.impl.reduce3.CosineSimilarity;
 import org.nd4j.linalg.api.ops.impl.reduce3.Dot;
 import org.nd4j.linalg.api.ops.impl.reduce3.EqualsWithEps;
+import org.nd4j.linalg.api.ops.impl.reduce3.EuclideanDistance;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.BooleanIndexing;
 import org.nd4j.linalg.indexing.conditions.Conditions;
@@ -27,6 +28,14 @@ import org.nd4j.linalg.ops.transforms.Transforms;
 /** The calls that programs make reach Tadpole, and the rest reach stock. */
 class RoutingTest {
     private final INDArray x = matrix();
+
+    @Test
+    void aNegativeAxisCountsFromTheEndOfTheLongerOperand() {
+        INDArray query = Nd4j.createFromArray(1f, 2f);
+        INDArray points = Nd4j.createFromArray(new float[][] {{1, 2}, {4, 6}});
+        assertHandled(() -> Nd4j.getExecutioner().exec(new EuclideanDistance(query, points, -1)), 0, 5);
+        assertHandled(() -> Nd4j.getExecutioner().exec(new EuclideanDistance(points, query, -1)), 0, 5);
+    }
 
     @Test
     void arrayMethods() {
