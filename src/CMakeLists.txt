@@ -103,6 +103,7 @@ if(TADPOLE_CUDA)
     loops/cuda/run.cpp
     loops/cuda/scratch.cpp
     loops/cuda/select.cpp
+    loops/cuda/sharer.cpp
     loops/cuda/similarity_kernels.cu
     loops/cuda/staged_geometry.cpp
     loops/cuda/sum_kernels.cu

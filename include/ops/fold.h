@@ -8,12 +8,14 @@
 //   Element, Lane            what is loaded, and what it becomes
 //   Partial
 //   summarize(piece, settings) -> Array of results
+//   guess(piece, settings, holds)   with kGuesses: the very same summary at less cost, unless the data is unusual
 // A piece has these passes. A result is a scalar, or a vector where the piece's lanes belong to different TADs.
 //   reduce<N>(combine, identity, step)   N accumulators; step(accumulators, x, y) updates them
-//   top(key)                             [greatest key, its first position]
+//   top(key)                             [the bits of the greatest key, its first position]
 //   find(test, backwards)                the first or last position that passes, or -1
 //   count(test)
 //   first(), length()
+//   isLong(), sample()                   optional, for one TAD: a short piece of a long one's elements
 // A partial has
 //   identity(), from(summary, place), merge(other, settings), fields(visitor)
 //   finish(settings, target, emit)       calls emit once, with a function from a partial to a double or an int64_t
@@ -63,8 +65,13 @@ struct Place {
 /// Defaults for a fold.
 struct FoldBase {
   static constexpr bool kPair = false;
+  static constexpr bool kGuesses = false;
   static constexpr int kLongestPiece = 1 << 14;
 };
+
+/// Below or equal to every key of this type.
+template <class Key>
+inline constexpr Key kLeastKey = std::is_integral_v<Key> ? kLowest<Key> : static_cast<Key>(-kInfinity<Key>);
 
 /// A partial that holds an index, which moves when its piece does.
 template <class Partial>
@@ -90,14 +97,19 @@ TADPOLE_INLINE auto greatestOf(const Piece& piece, Lane floor, Term term) {
                                   [&](auto& best, auto x, auto) { best[0] = maxOf(best[0], term(x)); })[0];
 }
 
+/// A float that rounds to the same 16-bit float as `value` does. Rounding to odd at 12 bits loses nothing on the way
+/// to float, and keeps the second rounding from landing on a false tie.
+TADPOLE_INLINE float roundedToOdd(double value) {
+  constexpr uint64_t kDropped = (uint64_t{1} << 40) - 1;
+  const auto bits = as<uint64_t>(value);
+  return static_cast<float>(as<double>((bits | ((bits & kDropped) + kDropped)) & ~kDropped));
+}
+
 /// Stores a finished value as `Z`: a double as a float type, an int64_t as an integer or as a float's bits.
 template <class Z, class Value>
 TADPOLE_INLINE Z narrow(Value value) {
   if constexpr (sizeof(Z) == 2 && std::is_floating_point_v<Value>) {
-    // Rounding to odd first keeps the second rounding from landing on a false tie.
-    const auto nearest = static_cast<float>(value);
-    const auto away = static_cast<uint32_t>(absOf(static_cast<double>(nearest)) > absOf(value));
-    return Z(as<float>((as<uint32_t>(nearest) - away) | static_cast<uint32_t>(nearest != value)));
+    return Z(roundedToOdd(value));
   } else {
     return static_cast<Z>(value);
   }

@@ -60,6 +60,8 @@ template <class T>
 inline constexpr T kLowest = std::numeric_limits<T>::lowest();
 template <class T>
 inline constexpr T kInfinity = std::numeric_limits<T>::infinity();
+template <class T>
+inline constexpr T kLeastPositive = std::numeric_limits<T>::denorm_min();
 inline constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 
 /// The DataType of an element in memory.
@@ -135,14 +137,26 @@ TADPOLE_INLINE T absOf(T value) {
 /// With a NaN, either operand may come back.
 template <Scalar T>
 TADPOLE_INLINE T maxOf(T a, T b) {
-#ifdef __CUDA_ARCH__
-  if constexpr (std::is_same_v<T, float>) return fmaxf(a, b);
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  if constexpr (std::is_same_v<T, float>) {
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+  }
 #endif
   return a < b ? b : a;
 }
 template <Scalar T>
 TADPOLE_INLINE T minOf(T a, T b) {
   return b < a ? b : a;
+}
+
+/// The value, or for a NaN whichever of it and infinity `maxOf` is sure to keep.
+template <Scalar T>
+TADPOLE_INLINE T nanAsGreatest(T value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  if constexpr (std::is_same_v<T, float>) return value;
+#endif
+  return ::fmin(value, kInfinity<T>);
 }
 
 /// All ones for a negative integer, else zero.

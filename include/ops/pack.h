@@ -1,5 +1,6 @@
 // N independent values that take each operation of lanes.h together. An all-pairs loop runs a fold on one, which
-// gives it a register tile: the compiler loads each distinct operand once.
+// gives it a register tile: the compiler loads each distinct operand once. A CUDA thread runs several TADs as one, and
+// so pays once for each loop and branch.
 #pragma once
 
 #include <ops/lanes.h>
@@ -30,6 +31,23 @@ struct Pack {
   }
 };
 
+/// A scalar counts as a pack of one.
+template <class V>
+inline constexpr int kItems = 1;
+template <class T, int N>
+inline constexpr int kItems<Pack<T, N>> = N;
+template <class T, int N>
+using PackOrScalar = std::conditional_t<N == 1, T, Pack<T, N>>;
+
+template <class V>
+TADPOLE_INLINE auto& itemOf(V& value, [[maybe_unused]] int i) {
+  if constexpr (Scalar<std::remove_const_t<V>>) {
+    return value;
+  } else {
+    return value.items[i];
+  }
+}
+
 #define TADPOLE_LIFT(FUNCTION, PARAMETERS, ITEM)   \
   template <class T, int N>                        \
   TADPOLE_INLINE auto FUNCTION PARAMETERS {        \
@@ -45,11 +63,17 @@ TADPOLE_LIFT_UNARY(operator-, -)
 TADPOLE_LIFT_UNARY(operator!, !)
 TADPOLE_LIFT_UNARY(absOf, absOf)
 TADPOLE_LIFT_UNARY(toReal, toReal)
+TADPOLE_LIFT_UNARY(signFill, signFill)
+TADPOLE_LIFT_UNARY(decay, decay)
+TADPOLE_LIFT_UNARY(logarithm, logarithm)
+TADPOLE_LIFT_BINARY(plus)
 TADPOLE_LIFT_BINARY(maxOf)
 TADPOLE_LIFT_BINARY(minOf)
 TADPOLE_LIFT_OPERATOR(+)
 TADPOLE_LIFT_OPERATOR(-)
 TADPOLE_LIFT_OPERATOR(*)
+TADPOLE_LIFT_OPERATOR(&)
+TADPOLE_LIFT_OPERATOR(^)
 TADPOLE_LIFT_OPERATOR(<)
 TADPOLE_LIFT_OPERATOR(<=)
 TADPOLE_LIFT_OPERATOR(==)

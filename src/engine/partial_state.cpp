@@ -4,7 +4,7 @@
 #include <engine/validate.h>
 #include <helpers/overlap.h>
 #include <loops/cpu/run.h>
-#include <loops/cpu/tile_folder.h>
+#include <loops/cpu/tile_writer.h>
 #include <loops/ranking.h>
 
 #include <utility>
@@ -54,9 +54,9 @@ void Partial::Reduction::clear(std::span<LongType> state) const {
 void Partial::Reduction::update(std::span<LongType> state, Input block, LongType firstIndex, int threads) const {
   Job job;
   prepareJob(job, block, {nullptr, outputShapeInfo_.data()}, {});
-  cpu::foldInto(job, threads, [&](cpu::Tile partials, int lanes, const Offsets& at, const Offsets& stride) {
+  cpu::foldInto(job, threads, [&](cpu::Tile partials, int first, int lanes, const Offsets& at, const Offsets& stride) {
     for (int lane = 0; lane < lanes; ++lane)
-      kernels_->merge(tileOf(state, at.out + lane * stride.out), partials, lane, 1, firstIndex, settings_);
+      kernels_->merge(tileOf(state, at.out + lane * stride.out), partials, first + lane, 1, firstIndex, settings_);
   });
 }
 

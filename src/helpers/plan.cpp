@@ -188,6 +188,31 @@ void simplify(Plan& plan, bool indexed) {
   simplifyAxes(plan.reduced, plan.origin, !indexed);
 }
 
+bool canSpreadInnermost(const Plan& plan) {
+  const Axis& stub = plan.reduced[0];
+  const Axis& next = plan.kept[0];
+  if (plan.reduced.count == 1 || stub.stride.x != 1) return false;
+  if (next.extent == 1) return plan.reduced[1].stride.x == stub.extent;
+  return next.stride.x == stub.extent && next.stride.y == stub.stride.y * stub.extent;
+}
+
+Axis spreadInnermost(Plan& plan) {
+  const Axis stub = plan.reduced[0];
+  Axis& next = plan.kept[0];
+  for (int i = 1; i < plan.kept.count; ++i) {
+    plan.kept[i].stride.out *= stub.extent;
+    plan.kept[i].stride.companion *= stub.extent;
+  }
+  plan.origin.out *= stub.extent;
+  plan.origin.companion *= stub.extent;
+  next = {next.extent * stub.extent, {1, stub.stride.y, next.stride.out, next.stride.companion}};
+  std::copy(plan.reduced.begin() + 1, plan.reduced.end(), plan.reduced.items);
+  --plan.reduced.count;
+  plan.outputs *= stub.extent;
+  plan.length /= stub.extent;
+  return stub;
+}
+
 PairAxes pairAxesOf(const Plan& plan) {
   PairAxes axes;
   for (int i = 0; i < plan.kept.count; ++i) {

@@ -69,6 +69,14 @@ void attachMatrix(Plan& plan, const View& output, LongType rows, LongType column
 /// their direction and their weight in the index, so that an F-ordered argmax still reads memory in order.
 void simplify(Plan& plan, bool indexed);
 
+/// Whether the innermost axis is a reduced one, under another, whose runs touch: those of neighbouring outputs, or with
+/// one output, those of its next axis.
+bool canSpreadInnermost(const Plan& plan);
+
+/// Makes that axis's elements neighbouring columns, and returns it. The plan then counts outputs, and offsets in them,
+/// that many times over.
+Axis spreadInnermost(Plan& plan);
+
 /// Where kept axes move only x or only y, every TAD of x meets every TAD of y: the longest such axis of each, or -1.
 struct PairAxes {
   int x = -1;

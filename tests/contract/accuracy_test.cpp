@@ -37,6 +37,19 @@ TEST_P(EveryTarget, VarianceIgnoresALargeCommonOffset) {
   expectEmbedded("variance", {kFloat32, {20001, 20003}, {}}, 1, population, 256 * 0x1p-24);
 }
 
+TEST_P(EveryTarget, VarianceIgnoresOutliersWhereItSamples) {
+  // The first vectors, or the first element of each packet, lie far from the mean.
+  for (const bool isAtStart : {true, false}) {
+    constexpr int kLength = 2048;
+    Values x(kLength, 0.75);
+    for (int i = 0; i < (isAtStart ? 16 : kLength / 4); ++i) x[isAtStart ? i : 4 * i] = 1000.125;
+    const Real share = isAtStart ? 16.0 / kLength : 0.25;
+    const Real answer = share * (1 - share) * 999.375 * 999.375;
+    const With population{.params = vectorOf(kBool, {0}), .output = kFloat64};
+    EXPECT_NEAR(scalar("variance", vectorOf(kFloat32, x), population) / answer, 1, 16 * 0x1p-24);
+  }
+}
+
 TEST_P(EveryTarget, NormSurvivesSquaresThatOverflowOrUnderflow) {
   expectEmbedded("norm2", {kFloat32, {3 * 0x1p70, 4 * 0x1p70}, 0}, 5 * 0x1p70, {}, 2 * 0x1p49);
   expectEmbedded("norm2", {kFloat64, {3 * 0x1p-600, 4 * 0x1p-600}, 0}, 5 * 0x1p-600, {}, 2 * 0x1p-650);
@@ -58,6 +71,29 @@ TEST_P(EveryTarget, CosineNeverExceedsOneAndIsNanWithAZeroVector) {
 TEST_P(EveryTarget, LogSumExpIsStableForEachOutput) {
   const Tensor rows = tensorOf(kFloat32, {1000, -kInf, -1000, -kInf}, rowMajor({2, 2}));
   EXPECT_EQ(reduce("logsumexp", rows, {{1}}), (Values{1000, -1000}));
+}
+
+TEST_P(EveryTarget, LogSumExpWeighsEveryDistanceBelowTheGreatest) {
+  constexpr int kRows = 12'000;
+  Values x(2 * size_t{kRows}, 0);
+  for (size_t i = 0; i < kRows; ++i) x[2 * i] = static_cast<Real>(i) * -0x1p-7;
+  const Values sums =
+      reduce("logsumexp", tensorOf(kFloat32, x, rowMajor({kRows, 2})), {.dims = {1}, .output = kFloat64});
+  for (size_t i = 0; i < kRows; ++i) ASSERT_NEAR(sums[i], std::log1p(std::exp(x[2 * i])), 4 * 0x1p-24) << x[2 * i];
+}
+
+TEST_P(EveryTarget, SixteenBitOutputsAreRoundedOnce) {
+  for (const auto& [type, unit] : {std::pair{kFloat16, 0x1p-10L}, {kBfloat16, 0x1p-7L}, {kBfloat16, 0x1p-133L}}) {
+    const Real even = unit < 0x1p-100 ? 2 * unit : 1;
+    const Real nudge = even * 0x1p-50;
+    Values x;
+    Values rounded;
+    for (int i = 0; i < 10; ++i) {  // Enough for whole vectors.
+      x.insert(x.end(), {even + unit / 2, even + unit / 2 + nudge, even + 3 * unit / 2 - nudge, -even - 3 * unit / 2});
+      rounded.insert(rounded.end(), {even, even + unit, even + unit, -even - 2 * unit});
+    }
+    EXPECT_EQ(reduce("mean", tensorOf(kFloat64, x, rowMajor({40, 1})), {.dims = {1}, .output = type}), rounded);
+  }
 }
 
 TEST_P(EveryBackend, LogSumExpOfSlowlyRisingColumnsKeepsItsBound) {
@@ -91,6 +127,32 @@ TEST_P(EveryTarget, SubnormalsAreNotFlushed) {
   constexpr Real kTiniest = 0x1p-149;
   expectEmbedded("argmax", {kFloat32, {0, kTiniest}, 0}, 1);
   expectEmbedded("sum", {kFloat32, {kTiniest, kTiniest, kTiniest}, 0}, 3 * kTiniest);
+}
+
+#ifdef __x86_64__
+TEST_P(EveryTarget, ExtremesSeeSubnormalsThatTheCallersModeReadsAsZero) {
+  constexpr unsigned kSubnormalsAreZero = 0x8040;
+  Values x(600, 0x1p-149);
+  x[401] = 0x1p-140;
+  for (const auto& [extents, dims, index] : {std::tuple{Longs{600}, Longs{}, 401}, {{30, 20}, {0}, 20}}) {
+    const Call call = callOf("argmax", tensorOf(kFloat32, x, rowMajor(extents)), {dims});
+    const unsigned mode = __builtin_ia32_stmxcsr();
+    __builtin_ia32_ldmxcsr(mode | kSubnormalsAreZero);
+    const Outcome outcome = run(context(), call);
+    __builtin_ia32_ldmxcsr(mode);
+    EXPECT_EQ(std::ranges::max(outcome.z.values()), index);
+  }
+}
+#endif
+
+TEST_P(EveryTarget, ExtremesOfBothZerosKeepTheirSigns) {
+  for (const size_t at : {0, 1, 300, 599}) {
+    Values x(600, -0.0L);
+    x[at] = 0;
+    EXPECT_FALSE(std::signbit(scalar("max", vectorOf(kFloat32, x))));
+    for (Real& value : x) value = -value;
+    EXPECT_TRUE(std::signbit(scalar("min", vectorOf(kFloat64, x))));
+  }
 }
 
 void expectDefaultFloatingPointMode() {

@@ -20,6 +20,7 @@ void expectSharedWhole(const Launch& launch, const Geometry& geometry, const Ker
   const LongType outer = LongType{geometry.block.x} * geometry.block.z;
   const LongType lanes = sharing.lanesAdjacent ? outer : geometry.block.y;
   const LongType groups = sharing.lanesAdjacent ? geometry.block.y : outer;
+  const int columns = geometry.function == kernels.words.function ? kernels.words.columns : 1;
   EXPECT_GE(launch.tiles * groups, launch.groups);
   EXPECT_GE(std::min(sharing.alongLanes, sharing.rowLanes), 1U);
   EXPECT_LE(LongType{sharing.alongLanes} * sharing.rowLanes, lanes * geometry.splits);
@@ -27,9 +28,16 @@ void expectSharedWhole(const Launch& launch, const Geometry& geometry, const Ker
   if (sharing.lanesAdjacent) {
     EXPECT_EQ(lanes * groups % 32, 0) << "shuffles need whole warps";
   }
+  if (launch.neighbours > 1 && launch.tiles > 1) {
+    EXPECT_EQ(groups * launch.block % launch.neighbours, 0) << "a tile holds whole outputs";
+  }
+  if (launch.posts) {
+    EXPECT_LE(geometry.splits, lanes);
+    EXPECT_LE(launch.groups * geometry.splits * 2 * kernels.partialBytes, kZeroedBytes);
+  }
   if (geometry.splits > 1) {
     EXPECT_LE(launch.tiles * geometry.splits * sizeof(Meeting), kZeroedBytes);
-    EXPECT_LE(kZeroedBytes + launch.groups * launch.block * geometry.splits * kernels.partialBytes, kSlabBytes);
+    EXPECT_LE(kZeroedBytes + launch.groups * columns * geometry.splits * kernels.partialBytes, kSlabBytes);
   }
 }
 
@@ -74,7 +82,7 @@ TEST(LaunchGeometry, StaysWithinCudaLimitsAndSharesAllWorkOnRandomShapes) {
     EXPECT_TRUE(threads >= 1 && threads <= kBlockThreads && geometry.block.z <= 64);
     EXPECT_TRUE(geometry.splits >= 1 && geometry.splits <= 65535);
     EXPECT_LE(geometry.sharedBytes, 48 << 10);
-    if (geometry.function != kernels.staged.function) expectSharedWhole(launch, geometry, kernels);
+    if (std::ranges::count(kernels.staged, geometry.function) == 0) expectSharedWhole(launch, geometry, kernels);
   }
 }
 

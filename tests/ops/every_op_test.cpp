@@ -70,6 +70,20 @@ TEST_P(EveryOp, ReducesColumnsOfEveryWidthAndHeight) {
   });
 }
 
+TEST_P(EveryOp, ReducesStacksOfSmallMatrices) {
+  checkEveryType([](Cases& c) {
+    const auto between = [&](int64_t low, int64_t high) { return c.random.between(low, high); };
+    c.add({{between(33, 140), between(2, 9), between(2, 9)}, {1}});
+    c.add({{between(33, 70), between(40, 140), between(2, 3)}, {1}});
+    c.add({{between(2, 40), between(2, 6), between(10, 70)}, {1}});
+    c.add({{c.random.pick<int64_t>({37, 515}), between(2, 3), between(2, 20)}, {1}, Layout::ColumnMajor});
+    c.add({{between(2, 5), between(33, 200), between(2, 9)}, {0, 2}});
+    c.add({{between(2, 5), between(513, 600), 2}, {2}});
+    c.add({{between(32, 140), between(2, 5), between(2, 13)}, {0, 2}});
+    c.add({{between(32, 40), between(5, 12), between(14, 64)}, {0, 2}});
+  });
+}
+
 TEST_P(EveryOp, ReducesEveryLayoutOverEverySetOfAxes) {
   checkEveryType([](Cases& c) {
     for (const Layout layout : kLayouts) {

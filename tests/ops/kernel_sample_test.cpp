@@ -25,8 +25,10 @@ std::vector<Shape> shapesFor(const Op& op, const Type& type) {
                             {"rows", true, {{50'000 / type.size + 1}, {}}},
                             {"short-rows", false, {{151, 7}, {1}}},
                             {"short-rows", false, {{3, 151}, {0}}},
+                            {"short-rows", false, {{3, 51, 5}, {0, 2}}},
                             {"columns", false, {{50, 40}, {0}}},
                             {"columns", true, {{601, 37}, {0}}},
+                            {"columns", true, {{601, 9, 5}, {0, 2}}},
                             {"strided", false, {{3, 67}, {1}, Layout::Stepped}},
                             {"strided", true, {{13'001}, {}, Layout::Stepped}}};
   if (op.isPair()) {
@@ -101,13 +103,46 @@ TEST_P(GpuKernelSample, ReachesEveryPatternOfEveryOp) {
 
 class GpuKernelSampleAtScale : public GpuKernelSample {};
 
-/// What only large grids do: prefetch their rows, and merge their splits in two levels.
+class GpuBatches : public GpuKernelSample {};
+INSTANTIATE_TEST_SUITE_P(, GpuBatches, testing::ValuesIn(kTypes), [](const auto& test) { return test.param.name; });
+
+/// A thread folds several tiny TADs at once only where there are enough to fill the GPU.
+TEST_P(GpuBatches, AgreeWithTheOracleForEveryFold) {
+  const Type& type = GetParam();
+  const std::vector<Recipe> recipes{{{270'403, 3}, {1}},
+                                    {{2, 270'403}, {0}},
+                                    {{54'101, 2, 5}, {1}},
+                                    {{2, 270'403, 2}, {0, 2}},
+                                    {{7'301, 2, 39}, {1}, Layout::ColumnMajor}};
+  size_t turn = type.size;
+  for (const char* name : {"max", "argamin", "sum", "asum", "norm2", "count_nonzero", "last_index", "entropy",
+                           "logsumexp", "variance", "dot", "euclidean", "manhattan", "cosine_similarity"}) {
+    Cases cases(opNamed(name), type, seedFor(opNamed(name), type));
+    Recipe recipe = recipes[++turn % recipes.size()];
+    recipe.margins = false;
+    cases.add(recipe);
+    const Outcome outcome = run(kOnGpu, cases.calls.back());
+    ASSERT_EQ(Verdict(cases.calls.back()).faultIn(outcome), "") << toText(cases.calls.back()) << outcome.plan;
+  }
+}
+
+/// Narrow rows that all start in a few banks of shared memory are read in another order by each thread.
+TEST_P(GpuBatches, FindTheSamePlacesInRowsThatCrowdTheBanks) {
+  const Type& type = GetParam();
+  const Op op = opNamed(type.isFloat() ? "argmax" : type.size == 1 ? "first_index" : "variance");
+  Cases cases(op, type, seedFor(op, type));
+  cases.add({.extents = {270'403, (type.size == 1 ? 16 : 32) / type.size}, .dims = {1}, .data = Data::Tied});
+  const Outcome outcome = run(kOnGpu, cases.calls.back());
+  ASSERT_EQ(Verdict(cases.calls.back()).faultIn(outcome), "") << toText(cases.calls.back()) << outcome.plan;
+}
+
+/// What only large grids do: prefetch their rows, merge their splits in two levels, and batch tiny TADs.
 TEST_F(GpuKernelSampleAtScale, ReachesThePathsOfLargeGrids) {
   for (const Op& op : allOps()) {
     if (op.name() != "argmax" && op.name() != "dot" && op.name() != "variance") continue;
     for (auto [type, recipe] :
          {std::pair{kFloat32, Recipe{{410'003, 32}, {1}}}, std::pair{kFloat32, Recipe{{20'001, 131}, {0}}},
-          std::pair{kUint8, Recipe{{20'001, 131}, {0}}}}) {
+          std::pair{kUint8, Recipe{{20'001, 131}, {0}}}, std::pair{kFloat16, Recipe{{270'403, 3}, {1}}}}) {
       Cases cases(op, type, seedFor(op, type));
       recipe.pairing = Pairing::SameShape;
       recipe.companion = recipe.margins = false;

@@ -98,6 +98,16 @@ struct Extremum : FoldBase {
   using Element = Bits<kBytes>;
   using Lane = KeyLane;
   using Partial = BestKey<kBytes, Lane>;
+  static constexpr bool kGuesses = kIsFloatKey<Key> && kBytes >= 4;
+
+  template <class Piece>
+  TADPOLE_INLINE static auto guess(const Piece& piece, const Settings& settings, bool& holds) {
+    using Rough = RoughKey<false, kBytes>;
+    const auto best =
+        as<Lane>(greatestOf(piece, kLeastKey<typename Rough::Real>, [&](auto x) { return Rough::of(x, settings); }));
+    holds = Rough::isUsual(best, settings);
+    return arrayOf(Rough::exactOf(best, settings));
+  }
 
   template <class Piece>
   TADPOLE_INLINE static auto summarize(const Piece& piece, const Settings& settings) {
@@ -110,6 +120,15 @@ struct ArgExtremum : FoldBase {
   using Element = Bits<kBytes>;
   using Lane = KeyLane;
   using Partial = BestKeyAt<kBytes, Lane>;
+  static constexpr bool kGuesses = kIsFloatKey<Key>;
+
+  template <class Piece>
+  TADPOLE_INLINE static auto guess(const Piece& piece, const Settings& settings, bool& holds) {
+    using Rough = RoughKey<true, kBytes>;
+    auto top = piece.top([&](auto x) { return Rough::of(x, settings); });
+    holds = Rough::isUsual(top[0], settings);
+    return arrayOf(Rough::exactOf(top[0], settings), top[1]);
+  }
 
   template <class Piece>
   TADPOLE_INLINE static auto summarize(const Piece& piece, const Settings& settings) {

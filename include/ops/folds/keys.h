@@ -56,8 +56,18 @@ template <bool kTies>
 struct FloatKey {
   template <int kBytes, class V>
   TADPOLE_INLINE static V of(V x, const Settings& settings) {
+    return ofTurned<kBytes>(turned(x, settings), settings);
+  }
+
+  /// The bits of a float that is greatest where the element is the op's extreme.
+  template <class V>
+  TADPOLE_INLINE static V turned(V x, const Settings& settings) {
+    return (x & V(topBits<LaneOf<V>>(settings.mask))) ^ V(topBits<LaneOf<V>>(settings.flip));
+  }
+
+  template <int kBytes, class V>
+  TADPOLE_INLINE static V ofTurned(V bits, const Settings& settings) {
     using Lane = LaneOf<V>;
-    const V bits = (x & V(topBits<Lane>(settings.mask))) ^ V(topBits<Lane>(settings.flip));
     const V offset(topBits<Lane>(settings.offset));
     if constexpr (kTies) {
       return minOf(plus(ordered(bits), offset), V(topBits<Lane>(settings.limit)));
@@ -66,6 +76,52 @@ struct FloatKey {
     }
   }
 };
+
+/// A cheaper key than a FloatKey, and as good unless the greatest is an unusual one. This one ranks floats and doubles
+/// as numbers, in half the instructions.
+template <bool kTies, int kBytes>
+struct RoughKey {
+  using Real = std::conditional_t<kBytes == 8, double, float>;
+
+  template <class V>
+  TADPOLE_INLINE static auto of(V x, const Settings& settings) {
+    return nanAsGreatest(as<Real>(FloatKey<kTies>::turned(x, settings)));
+  }
+
+  template <class V>
+  TADPOLE_INLINE static V exactOf(V bits, const Settings& settings) {
+    return FloatKey<kTies>::template ofTurned<kBytes>(bits, settings);
+  }
+
+  /// An infinity may stand for a NaN, and a zero for either zero. If the processor is set to read subnormals as zero,
+  /// all of them equal the least.
+  template <class V>
+  TADPOLE_INLINE static bool isUsual(V bits, const Settings& /*settings*/) {
+    const auto best = as<Real>(bits);
+    using R = decltype(as<Real>(bits));
+    return !anyLane(!(best < R(kInfinity<Real>)) || best == R(kTies ? kLeastPositive<Real> : 0));
+  }
+};
+
+/// 16-bit floats have no arithmetic of their own, so this one only lets NaNs differ.
+template <>
+struct RoughKey<true, 2> {
+  template <class V>
+  TADPOLE_INLINE static V of(V x, const Settings& settings) {
+    return plus(ordered(FloatKey<true>::turned(x, settings)), V(topBits<LaneOf<V>>(settings.offset)));
+  }
+  template <class V>
+  TADPOLE_INLINE static V exactOf(V bits, const Settings& /*settings*/) {
+    return bits;
+  }
+  template <class V>
+  TADPOLE_INLINE static bool isUsual(V bits, const Settings& settings) {
+    return !anyLane(!(bits < V(topBits<LaneOf<V>>(settings.limit))));
+  }
+};
+
+template <class Key>
+inline constexpr bool kIsFloatKey = std::is_same_v<Key, FloatKey<false>> || std::is_same_v<Key, FloatKey<true>>;
 
 /// The bits of the float that has this key.
 template <int kBytes, bool kTies, class Lane>

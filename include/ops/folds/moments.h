@@ -160,39 +160,63 @@ struct Moments : FoldBase {
 
   template <class Piece>
   TADPOLE_INLINE static auto summarize(const Piece& piece, const Settings& /*settings*/) {
-    const Real share = reciprocal(static_cast<Real>(piece.length()));
-    const auto meanFrom = [&](auto start, auto shrink) {
-      const auto sum = sumOf<Real>(
-          piece, [&](auto total, auto x, auto) { return total + difference(shrink(x), decltype(x)(start)); });
-      return advance(start, sum * decltype(sum)(share));
-    };
-    const auto around = [&](auto pivot, auto shrink, auto grow) {
-      return piece.template reduce<2>(Plus{}, Real(0), [&](auto& sums, auto x, auto) {
-        const auto distance = grow(difference(shrink(x), decltype(x)(pivot)));
-        sums[0] = sums[0] + distance;
-        sums[1] = mulAdd(distance, distance, sums[1]);
-      });
-    };
+    if constexpr (requires { piece.sample(); }) {
+      if (piece.isLong()) {
+        // A sample's mean is usually as good a pivot, and saves a pass.
+        const auto pivot = meanOf(piece.sample(), piece.first(), Unscaled{});
+        const auto sums = around(piece, pivot, Unscaled{}, Unscaled{});
+        bool serves = sums[0] * (sums[0] * (2 * reciprocal(static_cast<Real>(piece.length())))) <= sums[1];
+        if constexpr (isFloating(kDataType<T>)) serves = serves && !needsScaling(pivot, sums[1]);
+        if (__builtin_expect(serves, 1)) return arrayOf(as<Real>(pivot), sums[0], sums[1], Real(0));
+      }
+    }
+    return inTwoPasses(piece);
+  }
+
+ private:
+  template <class Piece>
+  TADPOLE_INLINE static auto inTwoPasses(const Piece& piece) {
     const auto first = piece.first();
-    auto pivot = meanFrom(first, Unscaled{});
-    auto sums = around(pivot, Unscaled{}, Unscaled{});
+    auto pivot = meanOf(piece, first, Unscaled{});
+    auto sums = around(piece, pivot, Unscaled{}, Unscaled{});
     using R = typename decltype(sums)::Item;
     R level(0);
     if constexpr (isFloating(kDataType<T>)) {
-      // Next to a pivot of ordinary size, a distance is zero or has a safe square.
-      const auto isConstant = sums[1] == R(0) && R(0x1p-20F) < absOf(pivot);
-      const auto redo = isUnsafe(sums[1]) && !isConstant;
+      const auto redo = needsScaling(pivot, sums[1]);
       if (__builtin_expect(anyLane(redo), 0)) {
         level = select(redo, levelOf(sums[1]), R(0));
         const Rescaling<R> rescaling(level);
         if (anyLane(R(0) < level)) {
-          pivot = meanFrom(rescaling.shrink(select(isFinite(first), first, R(0))), rescaling.shrink);
+          pivot = meanOf(piece, rescaling.shrink(select(isFinite(first), first, R(0))), rescaling.shrink);
         }
-        sums = around(pivot, rescaling.shrink, rescaling.grow);
+        sums = around(piece, pivot, rescaling.shrink, rescaling.grow);
         pivot = pivot * unitPower(maxOf(level, R(0)));
       }
     }
     return arrayOf(as<Real>(pivot), sums[0], sums[1], level);
+  }
+
+  template <class Piece, class Pivot, class Shrink>
+  TADPOLE_INLINE static Pivot meanOf(const Piece& piece, Pivot start, Shrink shrink) {
+    const auto sum =
+        sumOf<Real>(piece, [&](auto total, auto x, auto) { return total + difference(shrink(x), decltype(x)(start)); });
+    return advance(start, sum * decltype(sum)(reciprocal(static_cast<Real>(piece.length()))));
+  }
+
+  /// The sums of the distances from the pivot, and of their squares.
+  template <class Piece, class Pivot, class Shrink, class Grow>
+  TADPOLE_INLINE static auto around(const Piece& piece, Pivot pivot, Shrink shrink, Grow grow) {
+    return piece.template reduce<2>(Plus{}, Real(0), [&](auto& sums, auto x, auto) {
+      const auto distance = grow(difference(shrink(x), decltype(x)(pivot)));
+      sums[0] = sums[0] + distance;
+      sums[1] = mulAdd(distance, distance, sums[1]);
+    });
+  }
+
+  /// Next to a pivot of ordinary size, a distance is zero or has a safe square.
+  template <class R>
+  TADPOLE_INLINE static auto needsScaling(R pivot, R squares) {
+    return isUnsafe(squares) && !(squares == R(0) && R(0x1p-20F) < absOf(pivot));
   }
 };
 

@@ -1,6 +1,6 @@
 #include <loops/cpu/all_pairs.h>
 #include <loops/cpu/pair_folder.h>
-#include <loops/cpu/tile_folder.h>
+#include <loops/cpu/tile_writer.h>
 
 namespace tadpole::cpu {
 

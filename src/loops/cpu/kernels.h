@@ -8,16 +8,19 @@
 
 namespace tadpole::cpu {
 
-/// The most outputs that are worked on together.
+/// The outputs that are worked on together. Tall columns take more, so that a tile's rows are still long runs.
 inline constexpr int kTileLanes = 1024;
+inline constexpr int kMostTileLanes = 4096;
 inline constexpr int kWidestVectorBytes = 64;
 /// Bytes between the fields of a tile. The slack takes a last whole vector, and staggers the fields in the cache.
-inline constexpr ptrdiff_t kFieldPitch = kTileLanes * 8 + 2 * kWidestVectorBytes;
+inline constexpr ptrdiff_t kFieldPitch = kMostTileLanes * 8 + 2 * kWidestVectorBytes;
 inline constexpr int kMostSummaryFields = 6;
 inline constexpr int kMostPartialFields = 9;
 
 /// Four accumulators take this many vectors in chains of 32, which is what the error bound allows.
-inline constexpr int kVectorsInRowPiece = 128;
+inline constexpr int kChainedVectors = 128;
+/// A row piece stays in the nearest cache, and adds up at most four such stretches.
+inline constexpr int kRowPieceBytes = 16 << 10;
 /// Positions and counts in a column piece must fit an 8-bit lane.
 inline constexpr int kLongestColumnPiece = 120;
 /// The all-pairs kernel has one chain for each pair.

@@ -2,6 +2,7 @@
 #include <loops/cpu/all_pairs.h>
 #include <loops/cpu/run.h>
 #include <loops/cpu/tile_folder.h>
+#include <loops/cpu/tile_writer.h>
 
 #include <cstring>
 #include <vector>
@@ -12,28 +13,33 @@ namespace {
 
 using sd::OmpLaunchHelper;
 
+Patch patchOf(const Job& job, const Schedule& schedule, const Walk& tile) {
+  return {job.plan.origin + tile.at(), tile.extent(schedule.kept.first), tile.extent(schedule.kept.second)};
+}
+
 template <class Finisher>
 void runWholeTiles(const Job& job, const Schedule& schedule, const TileFolder& folder, const Finisher& finish) {
   forEachShare(schedule.threads, schedule.tiles, schedule.bytes,
                [&](Workspace& workspace, LongType first, LongType end) {
-                 for (Walk tile(job.plan.kept, schedule.kept, first);; tile.next()) {
-                   const Offsets origin = job.plan.origin + tile.at();
-                   const int outputs = tile.extent(schedule.kept.first);
-                   folder.fold(workspace, origin, outputs, 0, schedule.steps, {});
-                   finish(workspace.tile(), outputs, origin, schedule.laneStride);
-                   if (++first == end) return;
+                 for (Walk tile(job.plan.kept, schedule.kept, first); first < end; ++first) {
+                   const Patch patch = patchOf(job, schedule, tile);
+                   tile.next();
+                   const Offsets toNext = job.plan.origin + tile.at() + patch.at * -1;
+                   folder.fold(workspace, patch, toNext, 0, schedule.steps, {});
+                   finish(schedule, workspace.tile(), patch, workspace.x);
                  }
                });
 }
 
+/// Only tiles of one layer are cut into chunks.
 template <class Finisher>
 void runChunks(const Job& job, const Kernels& kernels, const Schedule& schedule, const TileFolder& folder,
                const Finisher& finish) {
   const LongType tasks = schedule.tiles * schedule.chunks;
   const ptrdiff_t pitch = schedule.kept.first.size * 8;
-  const ptrdiff_t savedBytes = pitch * kernels.partialFields;
+  // Threads that wrote to one cache line would take turns.
+  const ptrdiff_t savedBytes = roundUp(pitch * kernels.partialFields, kWidestVectorBytes);
   const auto saved = std::make_unique_for_overwrite<char[]>(tasks * savedBytes);
-  // Tasks follow memory: through a row's chunks, or across the tiles of a band of columns.
   const auto savedTile = [&](LongType tile, LongType chunk) {
     return Tile{saved.get() + (tile * schedule.chunks + chunk) * savedBytes, pitch};
   };
@@ -42,10 +48,10 @@ void runChunks(const Job& job, const Kernels& kernels, const Schedule& schedule,
 
   forEachShare(schedule.threads, tasks, schedule.bytes, [&](Workspace& workspace, LongType first, LongType end) {
     for (LongType task = first; task < end; ++task) {
-      const LongType index = schedule.byRows ? task / schedule.chunks : task % schedule.tiles;
-      const LongType chunk = schedule.byRows ? task % schedule.chunks : task / schedule.tiles;
-      const Walk tile(job.plan.kept, schedule.kept, index);
-      folder.fold(workspace, job.plan.origin + tile.at(), tile.extent(schedule.kept.first),
+      const LongType index = task / schedule.chunks;
+      const LongType chunk = task % schedule.chunks;
+      const Patch patch = patchOf(job, schedule, Walk(job.plan.kept, schedule.kept, index));
+      folder.fold(workspace, patch, schedule.laneStride * patch.lanes,
                   OmpLaunchHelper::shareStart(schedule.steps, schedule.chunks, chunk),
                   OmpLaunchHelper::shareStart(schedule.steps, schedule.chunks, chunk + 1),
                   {schedule.stopsEarly ? &settledChunks[index] : nullptr, chunk});
@@ -60,11 +66,11 @@ void runChunks(const Job& job, const Kernels& kernels, const Schedule& schedule,
       OmpLaunchHelper::betterThreads(bytes, schedule.threads), schedule.tiles, bytes,
       [&](int, LongType first, LongType end) {
         for (Walk tile(job.plan.kept, schedule.kept, first); first < end; ++first, tile.next()) {
-          const int outputs = tile.extent(schedule.kept.first);
+          const Patch patch = patchOf(job, schedule, tile);
           for (LongType chunk = 1; chunk < schedule.chunks; ++chunk) {
-            kernels.merge(savedTile(first, 0), savedTile(first, chunk), 0, outputs, 0, job.recipe.settings);
+            kernels.merge(savedTile(first, 0), savedTile(first, chunk), 0, patch.lanes, 0, job.recipe.settings);
           }
-          finish(savedTile(first, 0), outputs, job.plan.origin + tile.at(), schedule.laneStride);
+          finish(schedule, savedTile(first, 0), patch, nullptr);
         }
       });
 }
@@ -105,14 +111,15 @@ void runOnePiece(const Job& job, const Kernels& kernels) {
   if (suitsAllPairs(job)) return runAllPairs(job, isa, kernels, maxThreads);
   const Axis stub = spreadStubbyRows(job.plan, kernels).value_or(Axis{1, {}});
   const int neighbours = static_cast<int>(stub.extent);
-  const auto finish = [&](Tile partials, int lanes, Offsets at, const Offsets& stride) {
+  const auto finish = [&](const Schedule& schedule, Tile partials, Patch patch, char* spare) {
+    if (patch.layers > 1) return finishLayers(job, isa, kernels, schedule, partials, patch, spare);
     if (neighbours > 1) {
-      lanes /= neighbours;
-      at.out /= neighbours;
-      at.companion /= neighbours;
-      kernels.mergeNeighbours(partials, lanes, neighbours, stub.stride.out, job.recipe.settings);
+      patch.lanes /= neighbours;
+      patch.at.out /= neighbours;
+      patch.at.companion /= neighbours;
+      kernels.mergeNeighbours(partials, patch.lanes, neighbours, stub.stride.out, job.recipe.settings);
     }
-    finishInto(job, kernels, partials, 0, lanes, at, stride);
+    finishInto(job, kernels, partials, 0, patch.lanes, patch.at, schedule.laneStride);
   };
   runTiles(job, isa, kernels, maxThreads, finish, neighbours);
 }
@@ -127,7 +134,11 @@ void run(Job& job, const Context& context) {
 
 void foldInto(const Job& job, int maxThreads, const Deliver& deliver) {
   const InstructionSet& isa = activeInstructionSet();
-  runTiles(job, isa, isa.kernelsFor(job.recipe), maxThreads, deliver);
+  const auto finish = [&](const Schedule& schedule, Tile partials, const Patch& patch, char* /*spare*/) {
+    for (int layer = 0; layer < patch.layers; ++layer)
+      deliver(partials, layer * patch.lanes, patch.lanes, patch.at + schedule.layerStride * layer, schedule.laneStride);
+  };
+  runTiles(job, isa, isa.kernelsFor(job.recipe), maxThreads, finish);
 }
 
 std::string explain(Job& job) {

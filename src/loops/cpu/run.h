@@ -9,7 +9,8 @@
 namespace tadpole::cpu {
 
 /// Gets the complete partials of some outputs, which start at `at` and lie `stride` apart. It runs on any thread.
-using Deliver = std::function<void(Tile partials, int outputs, const Offsets& at, const Offsets& stride)>;
+using Deliver =
+    std::function<void(Tile partials, int firstLane, int outputs, const Offsets& at, const Offsets& stride)>;
 
 void foldInto(const Job& job, int maxThreads, const Deliver& deliver);
 

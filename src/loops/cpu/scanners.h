@@ -144,7 +144,7 @@ class QueryScanner : public ScoreScanner {
       for (int start = 0; start < length; start += tile) {
         const int lanes = std::min(tile, length - start);
         const Offsets origin = at + job_.plan.kept[0].stride * row + job_.candidates[0].stride * start;
-        folder_.fold(workspace, exchanged(origin), lanes, 0, schedule_.steps, {});
+        folder_.fold(workspace, {exchanged(origin), lanes, 1}, schedule_.laneStride * lanes, 0, schedule_.steps, {});
         score(workspace.tile(), 0, lanes, buffer + row * kPitch, start);
       }
     }

@@ -1,5 +1,6 @@
 #include <helpers/OmpLaunchHelper.h>
 #include <loops/cpu/schedule.h>
+#include <loops/cpu/workspace.h>
 
 #include <cstdlib>
 #include <sstream>
@@ -15,9 +16,16 @@ constexpr LongType kTransposedRowPiece = 256;
 /// An axis with fewer steps than this wastes too much of a vector, and of a call, to be the lanes.
 constexpr LongType kFewLanes = 16;
 /// Pieces of a long row in one step.
-constexpr LongType kPiecesInStep = 32;
+constexpr LongType kPiecesInStep = 16;
 /// Dense columns that are narrower than this are interleaved up to it.
 constexpr LongType kInterleavedLanes = 256;
+
+/// Below this, the set-up of a tile costs too much beside what it reads.
+constexpr LongType kSmallTileBytes = 4096;
+/// Neighbours merge one by one, which this many bytes for each make up for.
+constexpr LongType kBytesPerNeighbour = 128;
+/// Scattered stores matter for TADs of up to this many bytes.
+constexpr LongType kLightTadBytes = 512;
 
 constexpr LongType kChunkBytes = LongType{128} << 10;
 /// Up to this many tasks are half as large, so that a job that fits the caches still reaches many cores.
@@ -59,12 +67,15 @@ LaneAxis laneAxisOf(const Plan& plan) {
   return best;
 }
 
-bool tryInterleaved(Schedule& schedule, const Plan& plan, const Kernels& kernels) {
+bool tryInterleaved(Schedule& schedule, const Job& job, const Kernels& kernels) {
+  const Plan& plan = job.plan;
   const Axis& columns = plan.kept[0];
   const Axis& rows = plan.reduced[0];
   if (columns.extent == 1 || columns.extent > kInterleavedLanes / 2 || columns.stride.x == 0) return false;
   if (rows.stride.x != columns.stride.x * columns.extent || rows.stride.y != columns.stride.y * columns.extent)
     return false;
+  const bool isSmall = plan.kept.count > 1 && plan.length * columns.extent <= kSmallTileBytes / job.elementBytes;
+  if (isSmall && columns.extent >= kernels.vectorLanes) return false;  // Layers suit it better.
   // Merging the copies costs about as much as a few more rows for each, but the lanes must fill a vector.
   const LongType fewest = ceilDiv(std::max<LongType>(kernels.vectorLanes, kFewLanes), columns.extent);
   const LongType copies =
@@ -74,12 +85,64 @@ bool tryInterleaved(Schedule& schedule, const Plan& plan, const Kernels& kernels
   schedule.lanes = Lanes::Interleaved;
   schedule.laneStride = columns.stride;
   schedule.pieceStride = rows.stride * copies;
-  schedule.pieceLength = static_cast<int>(columnPieceFor(schedule.pieceStride.x * kernels.elementBytes));
+  // Rows that touch are one stream however many they are, so a partial that is slow to merge can have more.
+  schedule.pieceLength = static_cast<int>(columnPieceFor(schedule.pieceStride.x * kernels.elementBytes) *
+                                          (kernels.partialFields > 2 ? 2 : 1));
   schedule.copies = static_cast<int>(copies);
   schedule.copyWeight = rows.stride.out;
   schedule.kept.first = {0, columns.extent};
   schedule.reduced.first = {0, copies * schedule.pieceLength};
   return true;
+}
+
+/// For small dense matrices whose few columns are reduced: each matrix takes a lane, and each column a layer.
+bool tryTransposedLayers(Schedule& schedule, const Job& job, const Kernels& kernels) {
+  const Plan& plan = job.plan;
+  if (plan.kept.count == 1 || schedule.neighbours > 1) return false;
+  const Axis& columns = plan.kept[0];
+  const Axis& rows = plan.reduced[0];
+  const LongType vector = kWidestVectorBytes / job.elementBytes;
+  const LongType stagedRow = columns.extent * vector * kernels.elementBytes;
+  if (columns.stride.x != 1 || columns.stride.y != (job.recipe.op.isPair() ? 1 : 0)) return false;
+  if (rows.stride.x != columns.extent || rows.stride.y != columns.stride.y * columns.extent) return false;
+  if (columns.extent >= std::max<LongType>(kernels.vectorLanes, kFewLanes) || stagedRow > Workspace::kStagedBytes)
+    return false;
+  if (rows.extent * columns.extent > kSmallTileBytes / job.elementBytes || plan.kept[1].extent < vector / 2)
+    return false;
+  const LongType longest = std::min<LongType>(Workspace::kStagedBytes / stagedRow, kLongestColumnPiece);
+  const LongType piece = evenBlock(rows.extent, longest, 1);
+  const LongType vectors =
+      std::min(Workspace::kStagedBytes / (stagedRow * piece), kTileLanes / (columns.extent * vector));
+  schedule.byRows = false;
+  schedule.transposesLayers = true;
+  schedule.lanes = Lanes::Outputs;
+  schedule.laneStride = plan.kept[1].stride;
+  schedule.pieceStride = rows.stride;
+  schedule.layerStride = columns.stride;
+  schedule.pieceLength = static_cast<int>(piece);
+  schedule.copies = 1;
+  schedule.kept = {{1, std::max<LongType>(vectors, 1) * vector}, {0, columns.extent}};
+  schedule.reduced.first = {0, piece};
+  return true;
+}
+
+/// Stacks the lanes along a second kept axis, if they are few, or if that axis is the output's innermost.
+void addLayers(Schedule& schedule, const Job& job) {
+  const Plan& plan = job.plan;
+  Blocked& lanes = schedule.kept.first;
+  if (plan.kept.count == 1 || schedule.neighbours > 1 || plan.length > kSmallTileBytes) return;
+  const auto stack = [&](int axis, LongType most) {
+    schedule.kept.second = {axis, evenBlock(plan.kept[axis].extent, most, 1)};
+    schedule.layerStride = plan.kept[axis].stride;
+  };
+  const Axis* innermost = std::ranges::find(plan.kept, 1, [](const Axis& axis) { return axis.stride.out; });
+  const auto index = static_cast<int>(innermost - plan.kept.begin());
+  if (innermost != plan.kept.end() && index != lanes.axis && plan.length * job.elementBytes <= kLightTadBytes) {
+    stack(index, std::max<LongType>(kFewLanes, kWidestVectorBytes / sizeOf(job.z.target.type)));
+    lanes.size = std::min(lanes.size, kMostTileLanes / schedule.kept.second.size & -kWidestVectorBytes);
+  } else if (lanes.size * plan.length * job.elementBytes <= kSmallTileBytes && 2 * lanes.size <= kTileLanes) {
+    stack(lanes.axis == 0 ? 1 : 0, kTileLanes / lanes.size);
+  }
 }
 
 /// Tiles hold whole outputs and, where that allows, whole vectors.
@@ -89,7 +152,9 @@ LongType laneMultiple(const Schedule& schedule, const Kernels& kernels) {
 
 SD_INLINE void chooseLanes(Schedule& schedule, const Job& job, const Kernels& kernels) {
   const Plan& plan = job.plan;
-  if (tryInterleaved(schedule, plan, kernels)) return;
+  schedule.layerStride = {};
+  schedule.transposesLayers = false;
+  if (tryTransposedLayers(schedule, job, kernels) || tryInterleaved(schedule, job, kernels)) return;
   const Axis& along = plan.reduced[0];
   const LaneAxis lane = schedule.neighbours > 1 ? LaneAxis{plan.kept.begin(), 0, true} : laneAxisOf(plan);
   const bool fewLanes = lane.axis->extent < kFewLanes;
@@ -105,12 +170,13 @@ SD_INLINE void chooseLanes(Schedule& schedule, const Job& job, const Kernels& ke
                            : isInnermost   ? kLongestColumnPiece
                                            : columnPieceFor(along.stride.x * job.elementBytes);
   const LongType piece = std::min<LongType>(longest, kernels.longestRow);
-  if (schedule.byRows && !transposesY && along.extent > piece * std::min<LongType>(lane.axis->extent, 4)) {
+  if (schedule.byRows && !transposesY &&
+      along.extent > piece * std::min<LongType>(lane.axis->extent, 4)) {
     schedule.lanes = Lanes::Pieces;
     schedule.laneStride = along.stride * piece;
     schedule.pieceLength = static_cast<int>(piece);
     schedule.copies = static_cast<int>(
-        std::min(std::clamp(along.extent / piece / kFewTasks, LongType{8}, kPiecesInStep), along.extent / piece));
+        std::min(std::clamp(along.extent / piece / kFewTasks, LongType{4}, kPiecesInStep), along.extent / piece));
     schedule.copyWeight = schedule.laneStride.out;
     schedule.reduced.first = {0, schedule.copies * piece};
     return;
@@ -121,6 +187,8 @@ SD_INLINE void chooseLanes(Schedule& schedule, const Job& job, const Kernels& ke
   LongType mostLanes = kTileLanes;
   if (schedule.byRows && !fewLanes) {
     mostLanes = std::clamp(kChunkBytes / (along.extent * kernels.laneBytes), kFewLanes, mostLanes);
+  } else if (!schedule.byRows && lane.axis->stride.x == 1) {
+    mostLanes = plan.length > kLongestColumnPiece ? kMostTileLanes : kTileLanes;
   }
   const LongType multiple = laneMultiple(schedule, kernels);
   if (schedule.neighbours > 1) mostLanes -= mostLanes % multiple;
@@ -129,6 +197,7 @@ SD_INLINE void chooseLanes(Schedule& schedule, const Job& job, const Kernels& ke
   (lane.isKept ? schedule.kept.first : schedule.reduced.second) = lanes;
   schedule.copies = lane.isKept ? 1 : static_cast<int>(lanes.size);
   schedule.copyWeight = lane.axis->stride.out;
+  if (lane.isKept) addLayers(schedule, job);
 }
 
 bool meetsIndicesInOrder(const Schedule& schedule, const Plan& plan) {
@@ -143,7 +212,7 @@ void cutUp(Schedule& schedule, const Job& job, const Kernels& kernels, int maxTh
   const Plan& plan = job.plan;
   const LongType tasks =
       std::clamp(schedule.bytes / kChunkBytes, std::min(2 * schedule.bytes / kChunkBytes, kFewTasks), kMostTasks);
-  if (schedule.tiles < tasks) {
+  if (schedule.tiles < tasks && schedule.kept.second.axis < 0) {
     const LongType savedBytes = plan.outputs * kernels.partialFields * 8;
     const LongType affordable = schedule.bytes / kInputPerSaved / savedBytes;
     schedule.chunks = std::max<LongType>(std::min({ceilDiv(tasks, schedule.tiles), schedule.steps, affordable}), 1);
@@ -156,7 +225,8 @@ void cutUp(Schedule& schedule, const Job& job, const Kernels& kernels, int maxTh
     const LongType count = schedule.tiles * schedule.chunks;
     return count < LongType{8} * schedule.threads && count % schedule.threads != 0;
   };
-  while (schedule.lanes == Lanes::Outputs && schedule.kept.first.size >= 2 * narrowest && isUneven()) {
+  while (schedule.lanes == Lanes::Outputs && !schedule.transposesLayers && schedule.kept.first.size >= 2 * narrowest &&
+         isUneven()) {
     schedule.kept.first.size = roundUp(ceilDiv(schedule.kept.first.size, 2), laneMultiple(schedule, kernels));
     schedule.tiles = schedule.kept.stepsIn(plan.kept);
   }
@@ -187,30 +257,16 @@ Schedule scheduleFor(const Job& job, const Kernels& kernels, int maxThreads, int
 }
 
 std::optional<Axis> spreadStubbyRows(Plan& plan, const Kernels& kernels) {
-  if (plan.reduced.count == 1) return {};
-  const Axis stub = plan.reduced[0];
-  Axis& next = plan.kept[0];
-  if (stub.stride.x != 1 || stub.extent >= 2 * LongType{kernels.shortestRow} || plan.reduced[1].extent < kFewLanes)
-    return {};
-  if (next.extent > 1 && (next.stride.x != stub.extent || next.stride.y != stub.stride.y * stub.extent)) return {};
-  if (next.extent == 1 && plan.reduced[1].stride.x != stub.extent) return {};
-  for (int i = 1; i < plan.kept.count; ++i) {
-    plan.kept[i].stride.out *= stub.extent;
-    plan.kept[i].stride.companion *= stub.extent;
-  }
-  plan.origin.out *= stub.extent;
-  plan.origin.companion *= stub.extent;
-  next = {next.extent * stub.extent, {1, stub.stride.y, next.stride.out, next.stride.companion}};
-  std::copy(plan.reduced.begin() + 1, plan.reduced.end(), plan.reduced.items);
-  --plan.reduced.count;
-  plan.outputs *= stub.extent;
-  plan.length /= stub.extent;
-  return stub;
+  const LongType stub = plan.reduced[0].extent;
+  if (!canSpreadInnermost(plan) || stub >= 2 * LongType{kernels.shortestRow}) return {};
+  if (plan.reduced[1].extent < kFewLanes || plan.length / stub < kBytesPerNeighbour / kernels.laneBytes) return {};
+  return spreadInnermost(plan);
 }
 
 std::string toString(const Schedule& schedule) {
   constexpr const char* kLaneNames[] = {"outputs", "pieces", "outer rows", "interleaved rows"};
-  const bool transposes = !schedule.byRows && schedule.laneStride.x != 1 && schedule.pieceStride.x == 1;
+  const bool transposes =
+      schedule.transposesLayers || (!schedule.byRows && schedule.laneStride.x != 1 && schedule.pieceStride.x == 1);
   const bool gathers = (schedule.byRows ? schedule.pieceStride : schedule.laneStride).x != 1;
   std::ostringstream text;
   text << (transposes        ? "short-rows"
@@ -218,7 +274,8 @@ std::string toString(const Schedule& schedule) {
            : schedule.byRows ? "rows"
                              : "columns")
        << " in pieces of " << schedule.pieceLength << ", lanes are " << kLaneNames[static_cast<int>(schedule.lanes)]
-       << ", " << schedule.tiles << " tiles in " << schedule.chunks << " chunks";
+       << (schedule.kept.second.axis < 0 ? "" : " in layers") << ", " << schedule.tiles << " tiles in "
+       << schedule.chunks << " chunks";
   return text.str();
 }
 

@@ -22,11 +22,13 @@ struct Schedule {
   Lanes lanes;
   Offsets laneStride;
   Offsets pieceStride;
+  Offsets layerStride;    ///< A tile may stack its lanes along a second kept axis.
+  bool transposesLayers;  ///< That axis is the innermost in memory, right under the pieces'.
   int pieceLength;
   int neighbours;       ///< Adjacent lanes that will become one output.
   int copies;           ///< Lanes that share one output.
   LongType copyWeight;  ///< The index from one of those to the next.
-  Blocking kept;        ///< `first` is a tile's outputs.
+  Blocking kept;        ///< `first` is a tile's lanes, and `second` its layers.
   Blocking reduced;     ///< `first` is what one step covers of the innermost axis.
   LongType tiles;
   LongType steps;   ///< In each tile.
@@ -36,10 +38,18 @@ struct Schedule {
   bool stopsEarly;  ///< Steps meet indices in order, so a settled partial is final.
 };
 
+/// The outputs of one tile: `lanes` in each of `layers`.
+struct Patch {
+  Offsets at;
+  int lanes;
+  int layers;
+
+  int outputs() const { return lanes * layers; }
+};
+
 Schedule scheduleFor(const Job& job, const Kernels& kernels, int maxThreads, int neighbours = 1);
 
-/// Where the innermost axis is a short reduced one under another, makes its elements neighbouring lanes of a column
-/// pattern, and returns it. The plan then counts outputs, and offsets in them, that many times over.
+/// Applies `spreadInnermost` where that axis is too short for a row, and the columns will be tall.
 std::optional<Axis> spreadStubbyRows(Plan& plan, const Kernels& kernels);
 
 std::string toString(const Schedule& schedule);

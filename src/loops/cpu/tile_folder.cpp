@@ -3,15 +3,16 @@
 namespace tadpole::cpu {
 
 namespace {
-/// How far ahead rows are prefetched, in bytes.
-constexpr LongType kRowAhead = 4096;
+/// How far ahead memory is prefetched, in bytes.
+constexpr LongType kAhead = 4096;
 /// Gaps between rows up to this many bytes are fetched with them.
 constexpr LongType kFetchedGap = 256;
 }  // namespace
 
-void TileFolder::fold(Workspace& workspace, const Offsets& origin, int outputs, LongType firstStep, LongType endStep,
-                      EarlyStop stop) const {
+void TileFolder::fold(Workspace& workspace, const Patch& patch, const Offsets& toNextTile, LongType firstStep,
+                      LongType endStep, EarlyStop stop) const {
   const Tile partials = workspace.tile();
+  const int outputs = patch.outputs();
   const auto isOvertaken = [&] {
     return stop.settledChunk != nullptr && stop.settledChunk->load(std::memory_order_relaxed) < stop.chunk;
   };
@@ -21,8 +22,18 @@ void TileFolder::fold(Workspace& workspace, const Offsets& origin, int outputs, 
   const bool shares = schedule_.lanes != Lanes::Outputs;
   if (shares) kernels_.clear(partials, outputs * schedule_.copies);
   Walk walk(job_.plan.reduced, schedule_.reduced, firstStep);
-  for (LongType step = firstStep;; walk.next()) {
-    foldStep(workspace, origin, outputs, walk, step == firstStep && !shares);
+  for (LongType step = firstStep;;) {
+    const Offsets here = walk.at();
+    Slab slab{{patch.at.x + here.x, patch.at.y + here.y, here.out, 0},
+              toNextTile,
+              schedule_.lanes == Lanes::OuterRows ? walk.extent(schedule_.reduced.second) : patch.lanes,
+              patch.layers,
+              walk.extent(schedule_.reduced.first)};
+    if (schedule_.steps > 1) {
+      walk.next();
+      slab.toNext = (step + 1 == schedule_.steps ? toNextTile : walk.at()) + here * -1;
+    }
+    foldStep(workspace, slab, step == firstStep && !shares);
     if (schedule_.stopsEarly && kernels_.countSettled(partials, outputs * schedule_.copies) >= outputs) {
       if (stop.settledChunk != nullptr && !isOvertaken())
         stop.settledChunk->store(stop.chunk, std::memory_order_relaxed);
@@ -38,68 +49,76 @@ void TileFolder::fold(Workspace& workspace, const Offsets& origin, int outputs, 
   }
 }
 
-SD_INLINE void TileFolder::foldStep(Workspace& workspace, const Offsets& origin, int outputs, const Walk& walk,
-                                    bool replace) const {
-  const Offsets at{origin.x + walk.at().x, origin.y + walk.at().y, walk.at().out, 0};
-  const int extent = walk.extent(schedule_.reduced.first);
-  if (schedule_.lanes == Lanes::Outputs) return foldBlock(workspace, at, outputs, extent, replace);
-  if (schedule_.lanes == Lanes::OuterRows)
-    return foldBlock(workspace, at, walk.extent(schedule_.reduced.second), extent, replace);
+SD_INLINE void TileFolder::foldStep(Workspace& workspace, const Slab& slab, bool replace) const {
+  const bool isPieces = schedule_.lanes == Lanes::Pieces;
+  if (!isPieces && schedule_.lanes != Lanes::Interleaved) return foldSlab(workspace, slab, replace);
 
   // The step's stretch of the axis is a matrix, and what is left over.
-  const bool isPieces = schedule_.lanes == Lanes::Pieces;
   const int width = isPieces ? schedule_.pieceLength : schedule_.copies;
-  const int height = extent / width;
-  const int rest = extent % width;
-  if (height != 0) foldBlock(workspace, at, isPieces ? height : width * outputs, isPieces ? width : height, false);
+  const int height = slab.length / width;
+  const int rest = slab.length % width;
+  if (height != 0) {
+    foldSlab(workspace, {slab.at, slab.toNext, isPieces ? height : width * slab.lanes, 1, isPieces ? width : height},
+             false);
+  }
   if (rest != 0) {
-    foldBlock(workspace, at + job_.plan.reduced[0].stride * (extent - rest), isPieces ? 1 : rest * outputs,
-              isPieces ? rest : 1, false);
+    const Offsets at = slab.at + job_.plan.reduced[0].stride * (slab.length - rest);
+    foldSlab(workspace, {at, {}, isPieces ? 1 : rest * slab.lanes, 1, isPieces ? rest : 1}, false);
   }
 }
 
-void TileFolder::foldBlock(Workspace& workspace, const Offsets& at, int lanes, int length, bool replace) const {
-  if (schedule_.byRows) {
-    summarizeRows(workspace, at, lanes, length);
+void TileFolder::foldSlab(Workspace& workspace, const Slab& slab, bool replace) const {
+  if (schedule_.transposesLayers) {
+    summarizeTransposed(workspace, slab);
   } else {
-    summarizeColumns(workspace, at, lanes, length);
+    Slab layer = slab;
+    for (int i = 0; i < slab.layers; ++i, layer.at = layer.at + schedule_.layerStride) {
+      layer.toNext = i + 1 < slab.layers ? schedule_.layerStride : slab.toNext + schedule_.layerStride * -i;
+      schedule_.byRows ? summarizeRows(workspace, layer, i * slab.lanes)
+                       : summarizeColumns(workspace, layer, i * slab.lanes);
+    }
   }
   const Absorb absorb = (schedule_.byRows ? kernels_.rows : kernels_.columns).absorb;
-  absorb(workspace.summaries, workspace.tile(), lanes, {at.out, schedule_.pieceStride.out, length},
-         job_.recipe.settings, replace);
+  absorb(workspace.summaries, workspace.tile(), slab.lanes * slab.layers,
+         {slab.at.out, schedule_.pieceStride.out, slab.length}, job_.recipe.settings, replace);
 }
 
-SD_INLINE void TileFolder::summarizeRows(Workspace& workspace, const Offsets& at, int lanes, int length) const {
+SD_INLINE void TileFolder::summarizeRows(Workspace& workspace, const Slab& slab, int firstLane) const {
   const Offsets& across = schedule_.laneStride;
   const Offsets& along = schedule_.pieceStride;
+  const int lanes = slab.lanes;
+  const int length = slab.length;
   const bool isPair = job_.recipe.op.isPair();
   const bool isDirect = stager_.isDirect(along.x, length) && (!isPair || stager_.isDirect(along.y, length));
   const int pitch = stager_.pitchFor(length);
+  // Dense rows are one stream. Rows with gaps are followed row by row, and the last few lead to the next slab's first.
+  const auto hasGaps = [&](LongType step) { return lanes > 1 && (step - length) * job_.elementBytes > kFetchedGap; };
+  const int lead = hasGaps(across.x) || hasGaps(across.y) ? std::min<int>(ceilDiv(kAhead, pitch), lanes) : 0;
   const int batch = isDirect || lanes == 1 ? lanes : Workspace::kStagedBytes / pitch;
-  for (int lane = 0; lane < lanes; lane += batch) {
-    const int count = std::min(batch, lanes - lane);
+  for (int lane = 0, count = 0; lane < lanes; lane += count) {
+    const bool isLeading = lane >= lanes - lead;
+    count = std::min(batch, lanes - lane - (isDirect && !isLeading ? lead : 0));
     const auto stripOf = [&](const Source& source, LongType Offsets::*operand, char* stage) {
-      const LongType offset = at.*operand + lane * across.*operand;
-      if (!stager_.isDirect(along.*operand, length)) {
-        return stager_.stage(source, {offset, across.*operand, along.*operand, count, length}, pitch, stage, workspace);
-      }
-      // Dense rows are one stream; rows with gaps are followed row by row.
       const LongType step = across.*operand;
-      const bool hasGaps = lanes > 1 && (step - length) * job_.elementBytes > kFetchedGap;
-      return stager_.direct(source, offset, step,
-                            hasGaps ? ceilDiv(kRowAhead, pitch) * step * job_.elementBytes : kRowAhead);
+      const LongType offset = slab.at.*operand + lane * step;
+      if (!stager_.isDirect(along.*operand, length))
+        return stager_.stage(source, {offset, step, along.*operand, count, length}, pitch, stage, workspace);
+      if (!hasGaps(step)) return stager_.direct(source, offset, step, kAhead);
+      const LongType ahead = isLeading ? slab.toNext.*operand - (lanes - lead) * step : lead * step;
+      return stager_.direct(source, offset, step, ahead * job_.elementBytes);
     };
     const Strip x = stripOf(job_.x, &Offsets::x, workspace.x);
-    const Block block{x,     isPair ? stripOf(job_.y, &Offsets::y, workspace.y) : x,
-                      count, length,
-                      lane,  schedule_.lanes != Lanes::Outputs};
-    kernels_.rows.summarize(block, job_.recipe.settings, workspace.summaries);
+    const Strip y = isPair ? stripOf(job_.y, &Offsets::y, workspace.y) : x;
+    kernels_.rows.summarize({x, y, count, length, firstLane + lane, schedule_.lanes != Lanes::Outputs},
+                            job_.recipe.settings, workspace.summaries);
   }
 }
 
-SD_INLINE void TileFolder::summarizeColumns(Workspace& workspace, const Offsets& at, int lanes, int length) const {
+SD_INLINE void TileFolder::summarizeColumns(Workspace& workspace, const Slab& slab, int firstLane) const {
   const Offsets& across = schedule_.laneStride;
   const Offsets& along = schedule_.pieceStride;
+  const int lanes = slab.lanes;
+  const int length = slab.length;
   const int width = kernels_.vectorLanes;
   const bool isPair = job_.recipe.op.isPair();
   const bool isDirect =
@@ -111,11 +130,12 @@ SD_INLINE void TileFolder::summarizeColumns(Workspace& workspace, const Offsets&
     const int lane = std::max(std::min(next, lanes - width), 0);
     const int count = std::min(batch, lanes - lane);
     const auto stripOf = [&](const Source& source, LongType Offsets::*operand, char* stage) {
-      const LongType offset = at.*operand + lane * across.*operand;
+      const LongType offset = slab.at.*operand + lane * across.*operand;
       if (stager_.isDirect(across.*operand, count)) {
-        // The next block lies below this one, unless this is the whole TAD.
-        const LongType ahead = schedule_.steps > 1 || along.*operand == lanes ? length * along.*operand : lanes;
-        return stager_.direct(source, offset, along.*operand, ahead * job_.elementBytes);
+        // Small dense slabs are one stream, in which the next alone would be too near.
+        const LongType ahead = slab.toNext.*operand * job_.elementBytes;
+        const bool isStream = along.*operand == lanes && ahead > 0;
+        return stager_.direct(source, offset, along.*operand, isStream ? roundUp(kAhead, ahead) : ahead);
       }
       const int staged = across.*operand == 0 ? width : count;
       Strip strip = stager_.stage(source, {offset, along.*operand, across.*operand, length, staged},
@@ -124,10 +144,25 @@ SD_INLINE void TileFolder::summarizeColumns(Workspace& workspace, const Offsets&
       return strip;
     };
     const Strip x = stripOf(job_.x, &Offsets::x, workspace.x);
-    const Block block{
-        x, isPair ? stripOf(job_.y, &Offsets::y, workspace.y) : x, std::max(count, width), length, lane, false};
-    kernels_.columns.summarize(block, job_.recipe.settings, workspace.summaries);
+    const Strip y = isPair ? stripOf(job_.y, &Offsets::y, workspace.y) : x;
+    kernels_.columns.summarize({x, y, std::max(count, width), length, firstLane + lane, false}, job_.recipe.settings,
+                               workspace.summaries);
   }
+}
+
+/// Each lane's elements are one run of memory, [position][layer]. Transposed, a position's layers lie side by side.
+void TileFolder::summarizeTransposed(Workspace& workspace, const Slab& slab) const {
+  const ptrdiff_t pitch = ptrdiff_t{slab.lanes} * kernels_.elementBytes;
+  const auto stripOf = [&](const Source& source, LongType Offsets::*operand, char* stage) {
+    const Region runs{slab.at.*operand, 1, schedule_.laneStride.*operand, slab.length * slab.layers, slab.lanes};
+    Strip strip = stager_.stage(source, runs, pitch, stage, workspace);
+    strip.step = pitch * slab.layers;
+    return strip;
+  };
+  const Strip x = stripOf(job_.x, &Offsets::x, workspace.x);
+  const Strip y = job_.recipe.op.isPair() ? stripOf(job_.y, &Offsets::y, workspace.y) : x;
+  kernels_.columns.summarize({x, y, std::max(slab.lanes * slab.layers, kernels_.vectorLanes), slab.length, 0, false},
+                             job_.recipe.settings, workspace.summaries);
 }
 
 }  // namespace tadpole::cpu

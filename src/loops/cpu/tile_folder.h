@@ -19,31 +19,30 @@ class TileFolder {
   TileFolder(const Job& job, const InstructionSet& isa, const Kernels& kernels, const Schedule& schedule)
       : job_(job), kernels_(kernels), schedule_(schedule), stager_(job, isa, kernels) {}
 
-  /// Leaves the partials of `outputs` outputs, whose TADs start at `origin`, in the first lanes of the workspace.
-  void fold(Workspace& workspace, const Offsets& origin, int outputs, LongType firstStep, LongType endStep,
+  /// Leaves the partials of a patch's outputs in the first lanes of the workspace. `toNextTile` is for prefetching.
+  void fold(Workspace& workspace, const Patch& patch, const Offsets& toNextTile, LongType firstStep, LongType endStep,
             EarlyStop stop) const;
 
  private:
-  void foldStep(Workspace& workspace, const Offsets& origin, int outputs, const Walk& walk, bool replace) const;
-  void foldBlock(Workspace& workspace, const Offsets& at, int lanes, int length, bool replace) const;
-  void summarizeRows(Workspace& workspace, const Offsets& at, int lanes, int length) const;
-  void summarizeColumns(Workspace& workspace, const Offsets& at, int lanes, int length) const;
+  /// What one step reads: a piece for each lane of each layer.
+  struct Slab {
+    Offsets at;
+    Offsets toNext;
+    int lanes;
+    int layers;
+    int length;
+  };
+
+  void foldStep(Workspace& workspace, const Slab& slab, bool replace) const;
+  void foldSlab(Workspace& workspace, const Slab& slab, bool replace) const;
+  void summarizeRows(Workspace& workspace, const Slab& slab, int firstLane) const;
+  void summarizeColumns(Workspace& workspace, const Slab& slab, int firstLane) const;
+  void summarizeTransposed(Workspace& workspace, const Slab& slab) const;
 
   const Job& job_;
   const Kernels& kernels_;
   const Schedule& schedule_;
   Stager stager_;
 };
-
-/// Finishes partials into the outputs at `at`, which lie `stride` apart.
-inline void finishInto(const Job& job, const Kernels& kernels, Tile partials, int firstLane, int lanes,
-                       const Offsets& at, const Offsets& stride) {
-  const auto write = [&](const Sink& sink, LongType offset, LongType step) {
-    kernels.finish(partials, firstLane, lanes, job.recipe.settings, sink.target,
-                   sink.data + offset * sizeOf(sink.target.type), step);
-  };
-  write(job.z, at.out, stride.out);
-  if (job.companion.data != nullptr) write(job.companion, at.companion, stride.companion);
-}
 
 }  // namespace tadpole::cpu

@@ -36,17 +36,24 @@ inline constexpr bool kHasCompanion = requires {
   Partial::kCompanion;
 };
 
-template <class Partial>
-__device__ __forceinline__ void writeOutputs(const Partial& partial, const Launch& launch, const Offsets& at) {
+/// Writes the first `count` of some outputs, which lie `step` apart.
+template <class Partial, int N>
+__device__ __forceinline__ void writeOutputs(const Array<Partial, N>& partials, int count, const Launch& launch,
+                                             const Offsets& at, const Offsets& step) {
   folds::Target target = launch.sinks[0].target;
   target.companion = false;
-  writeResult(partial, launch.settings, target, launch.sinks[0].data, at.out);
+  writeResults(partials, count, launch.settings, target, launch.sinks[0].data, at.out, step.out);
   if constexpr (kHasCompanion<Partial>) {
     target = launch.sinks[1].target;
     target.companion = true;
     if (launch.sinks[1].data != nullptr)
-      writeResult(partial, launch.settings, target, launch.sinks[1].data, at.companion);
+      writeResults(partials, count, launch.settings, target, launch.sinks[1].data, at.companion, step.companion);
   }
+}
+
+template <class Partial>
+__device__ __forceinline__ void writeOutputs(const Partial& partial, const Launch& launch, const Offsets& at) {
+  writeOutputs(folds::arrayOf(partial), 1, launch, at, {});
 }
 
 /// Calls `visit(std::type_identity<T>{})` with the type in memory: the fold's own, unless it converts.

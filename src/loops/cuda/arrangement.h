@@ -8,7 +8,6 @@
 namespace tadpole::gpu {
 
 inline constexpr LongType kWarp = 32;
-
 struct Arrangement {
   Launch& launch;
   const Job& job;

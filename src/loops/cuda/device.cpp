@@ -30,9 +30,7 @@ cudaPointerAttributes attributesOf(const void* pointer) {
 }
 
 void refuseCapture(void* stream, const char* action) {
-  cudaStreamCaptureStatus status{};
-  check(cudaStreamIsCapturing(static_cast<cudaStream_t>(stream), &status), "asking whether a stream is being captured");
-  if (status != cudaStreamCaptureStatusNone)
+  if (gpu::isCapturing(static_cast<cudaStream_t>(stream)))
     refuse("the stream is under graph capture, where ", action, " is not possible");
 }
 

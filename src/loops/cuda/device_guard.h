@@ -10,6 +10,12 @@ namespace tadpole::gpu {
 
 inline void check(cudaError_t status, const char* action) { sd::DebugHelper::check(status, action); }
 
+inline bool isCapturing(cudaStream_t stream) {
+  cudaStreamCaptureStatus status{};
+  check(cudaStreamIsCapturing(stream, &status), "asking whether a stream is being captured");
+  return status != cudaStreamCaptureStatusNone;
+}
+
 class DeviceGuard {
  public:
   explicit DeviceGuard(int device) : wanted_(device), previous_(device::current()) {

@@ -22,11 +22,11 @@ bool canWait(int device, const void* function) {
 
 }  // namespace
 
-void launchEarly(int device, const void* function, dim3 grid, dim3 block, void** arguments, int sharedBytes,
-                 cudaStream_t stream) {
+void launchKernel(int device, const void* function, dim3 grid, dim3 block, void** arguments, int sharedBytes,
+                  cudaStream_t stream, bool startsEarly) {
   cudaLaunchAttribute early{};
   early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  early.val.programmaticStreamSerializationAllowed = canWait(device, function) ? 1 : 0;
+  early.val.programmaticStreamSerializationAllowed = startsEarly && canWait(device, function) ? 1 : 0;
   const cudaLaunchConfig_t config{grid, block, static_cast<size_t>(sharedBytes), stream, &early, 1};
   check(cudaLaunchKernelExC(&config, function, arguments), "launching a kernel");
 }

@@ -6,10 +6,10 @@
 
 namespace tadpole::gpu {
 
-/// Launches on the current device. The kernel must call `awaitEarlierKernels` before it touches global memory, and must
-/// not read through the read-only cache, whose loads may be moved ahead of that.
-void launchEarly(int device, const void* function, dim3 grid, dim3 block, void** arguments, int sharedBytes,
-                 cudaStream_t stream);
+/// Launches on the current device. A kernel that starts early must call `awaitEarlierKernels` before it touches global
+/// memory, and must not read through the read-only cache, whose loads may be moved ahead of that.
+void launchKernel(int device, const void* function, dim3 grid, dim3 block, void** arguments, int sharedBytes,
+                  cudaStream_t stream, bool startsEarly);
 
 #ifdef __CUDACC__
 /// The next kernel is let in only after the wait, so that it never runs beside any kernel but this one.

@@ -18,7 +18,7 @@ std::optional<Geometry> arrangeAllPairs(const Arrangement& arrangement) {
   if (launch.tiles < arrangement.multiprocessors / 4 && plan.length > 1024) return {};  // Long TADs are better split.
   launch.down = plan.kept[axes.x];
 
-  return Geometry{"all-pairs", arrangement.kernels.pairs.function};
+  return Geometry{"all-pairs", arrangement.kernels.pairs};
 }
 
 }  // namespace

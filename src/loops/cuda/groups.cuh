@@ -4,10 +4,9 @@
 
 #include <loops/cuda/scratch.h>
 
-#include <cub/util_ptx.cuh>
 #include <cuda/ptx>
-#include <loops/cuda/addressing.cuh>
 #include <loops/cuda/meeting.cuh>
+#include <loops/cuda/merging.cuh>
 
 namespace tadpole::gpu {
 
@@ -29,88 +28,6 @@ struct Cursor {
   LongType index;
   LongType remaining;  ///< Elements from there to the end of the row.
 };
-
-/// A thread's place in its block.
-struct Seat {
-  int lane;
-  int group;
-  int lanes;
-  int groups;
-  int shuffled;  ///< Lanes that are neighbours in a block, a power of two.
-
-  template <class Reader>
-  __device__ __forceinline__ static Seat of(const Sharing& sharing) {
-    const int outer = static_cast<int>(threadIdx.x + blockDim.x * threadIdx.z);
-    const int outerCount = static_cast<int>(blockDim.x * blockDim.z);
-    const int middle = static_cast<int>(threadIdx.y);
-    const int middleCount = static_cast<int>(blockDim.y);
-    if (Reader::kPacket > 1 || sharing.lanesAdjacent)
-      return {outer, middle, outerCount, middleCount, static_cast<int>(blockDim.x)};
-    return {middle, outer, middleCount, outerCount, 1};
-  }
-};
-
-/// Leaves the total of the first `lanes` of each `width` neighbours in the first. The rest hold the identity.
-template <class Partial>
-__device__ __forceinline__ void mergeInWarp(Partial& partial, const folds::Settings& settings, int lanes,
-                                            [[maybe_unused]] int width) {
-#if __CUDA_ARCH__ >= 800
-  if constexpr (requires {
-                  { +partial.key } -> std::same_as<int32_t>;
-                  partial.index;
-                }) {
-    // Three hardware reductions take a fifth of the time of five rounds of shuffles.
-    if (width == 32) {
-      const int32_t best = __reduce_max_sync(~0U, partial.key);
-      const auto index = static_cast<uint64_t>(partial.key == best ? partial.index : folds::kHighest<LongType>);
-      const uint32_t high = __reduce_min_sync(~0U, static_cast<uint32_t>(index >> 32));
-      const uint32_t low = __reduce_min_sync(~0U, index >> 32 == high ? static_cast<uint32_t>(index) : ~0U);
-      partial = {static_cast<LongType>(uint64_t{high} << 32 | low), best};
-      return;
-    }
-  }
-#endif
-  // Lanes that have no partner merge what no one reads, which is cheaper than asking.
-#pragma unroll(sizeof(Partial) <= 16 ? 5 : 1)
-  for (int half = 16; half > 0; half /= 2) {
-    if (half < lanes) partial.merge(cub::ShuffleDown<32>(partial, half, 31, 0xffffffffU), settings);
-  }
-}
-
-/// Leaves the total of a group's first `used` lanes in lane 0. Every thread of the block must call it.
-template <class Reader, class Partial>
-__device__ __forceinline__ void mergeLanes(Partial& partial, const folds::Settings& settings, const Seat& seat,
-                                           int used, bool isFirst) {
-  __shared__ Partial exchange[Reader::kPacket > 1 ? kBlockThreads / 32 : kBlockThreads];
-  const int width = min(seat.shuffled, 32);
-  const int team = seat.lane >> (__ffs(width) - 1);
-  const int teams = (min(used, seat.lanes) + width - 1) >> (__ffs(width) - 1);
-  const bool leads = (seat.lane & (width - 1)) == 0;
-  Partial* mine = exchange + seat.group;
-  if constexpr (Reader::kPacket > 1) {
-#pragma unroll 1
-    for (int round = 0; round < 2; ++round) {
-      mergeInWarp(partial, settings, round == 0 ? min(used, width) : teams, width);
-      if (teams <= 1 || round == 1) break;
-      if (!isFirst) __syncthreads();
-      if (leads) mine[team * seat.groups] = partial;
-      __syncthreads();
-      if (team != 0) break;
-      partial = seat.lane < teams ? mine[seat.lane * seat.groups] : Partial::identity();
-    }
-  } else {
-    mergeInWarp(partial, settings, min(used, width), width);
-    if (teams > 1 && !isFirst) __syncthreads();
-#pragma unroll 1
-    for (int count = teams; count > 1;) {
-      const int upper = count / 2;
-      count -= upper;
-      if (leads && team >= count && team < count + upper) mine[team * seat.groups] = partial;
-      __syncthreads();
-      if (leads && team < upper) partial.merge(mine[(team + count) * seat.groups], settings);
-    }
-  }
-}
 
 /// A tile has one for each of its splits.
 __device__ __forceinline__ Meeting* meetingsOf(const Launch& launch, LongType tile) {
@@ -185,14 +102,12 @@ __device__ __forceinline__ void forEachPiece(const Launch& launch, const Offsets
 template <class F, class Reader>
 __device__ __forceinline__ auto foldShare(const Launch& launch, const Outputs& outputs, LongType tile,
                                           const Seat& seat) {
-  Array<typename F::Partial, Reader::kColumns> partials;
-  TADPOLE_UNROLL
-  for (int c = 0; c < Reader::kColumns; ++c) partials[c] = F::Partial::identity();
+  auto partials = Abreast<typename F::Partial, Reader::kColumns>::identity();
   const auto sweep = [&](auto isOver, auto report) {
     if (outputs.count == 0) return;
     forEachPiece<F, Reader>(launch, outputs.at, blockIdx.y * seat.lanes + seat.lane, [&](const Cursor& cursor) {
       if (isOver(cursor.index)) return false;
-      Reader::fold(partials, launch, cursor, outputs.count);
+      partials.merge(Reader::read(launch, cursor, outputs.count), launch.settings);
       report();
       return true;
     });
@@ -218,58 +133,58 @@ __device__ __forceinline__ auto foldShare(const Launch& launch, const Outputs& o
 template <class F, class Reader>
 __global__ void __launch_bounds__(kBlockThreads, Reader::kResidentBlocks)
     reduceInGroups(const __grid_constant__ Launch launch) {
-  using Partial = typename F::Partial;
   const Seat seat = Seat::of<Reader>(launch.sharing);
   const int splits = static_cast<int>(gridDim.y);
-  const int columns = Reader::kColumns == 1 ? 1 : launch.block;
   const LongType tile = tileNumber();
   const LongType number = tile * seat.groups + seat.group;
   Outputs outputs{};
   if (number < launch.groups) outputs = outputsOf(launch, number);
   awaitEarlierKernels();
   Reader::prefetch(launch, outputs.at);
-  const auto partials = foldShare<F, Reader>(launch, outputs, tile, seat);
+  auto partials = foldShare<F, Reader>(launch, outputs, tile, seat);
 
-  // The same code merges this block's lanes and then, level by level, the saved partials of `launch.fanIn` splits.
+  using Partials = decltype(partials);
+  const bool posts = Reader::kPacket > 1 && sizeof(Partials) <= kMostPostedBytes && launch.posts;
+  const bool isLeader = seat.lane == 0 && outputs.count > 0;
+  // Few tiles are ever split, so 32 bits hold this.
+  const auto placeOf = [&](int split) { return split * static_cast<int>(launch.groups) + static_cast<int>(number); };
+  auto* saved = reinterpret_cast<Partials*>(launch.scratch + kZeroedBytes);
+  auto* letters = reinterpret_cast<Letter<Partials>*>(launch.scratch);
+
+  // The same code merges this block's lanes and then, level by level, the partials of `launch.fanIn` splits.
   int slot = static_cast<int>(blockIdx.y);
-  int spacing = 1;
-  int saves = 0;
+  int used = seat.lanes;
 #pragma unroll 1
-  for (int covered = 1;; covered *= launch.fanIn) {
-#pragma unroll 1
-    for (int c = 0; c < columns; ++c) {
-      // Few tiles are ever split, so 32 bits hold this.
-      const auto saved = [&](int split) {
-        return reinterpret_cast<Partial*>(launch.scratch + kZeroedBytes) +
-               ((split * columns + c) * static_cast<int>(launch.groups) + static_cast<int>(number));
-      };
-      Partial partial = partials[0];
-      TADPOLE_UNROLL
-      for (int i = 1; i < Reader::kColumns; ++i) partial = i == c ? partials[i] : partial;
-      if (saves != 0) {
-        partial = Partial::identity();
-#pragma unroll(sizeof(Partial) <= 16 ? 4 : 1)
-        for (int i = c < outputs.count ? seat.lane : saves; i < saves; i += seat.lanes) {
-          partial.merge(loadSaved(saved(slot + i * spacing)), launch.settings);
-        }
-      }
-      mergeLanes<Reader>(partial, launch.settings, seat, saves != 0 ? saves : seat.lanes, c == 0);
-      if (seat.lane != 0 || c >= outputs.count) continue;
-      if (covered >= splits) {
-        writeOutputs(partial, launch, outputs.at + launch.across.stride * c);
-      } else {
-        *saved(slot) = partial;
-      }
+  for (int spacing = 1;; spacing *= launch.fanIn) {
+    mergeLanes<Reader>(partials, launch.settings, seat, used);
+    if (spacing >= splits) break;
+    if (posts) {
+      if (isLeader) letters[placeOf(slot)].post(partials);
+      // The last split starts last, so it waits only for blocks that are running or done.
+      if (slot != splits - 1) return;
+      used = splits;
+      partials = outputs.count > 0 && seat.lane < used ? letters[placeOf(seat.lane)].collect() : Partials::identity();
+      __syncthreads();
+      continue;
     }
-    if (covered >= splits) break;
-    spacing = covered;
-    slot &= -(covered * launch.fanIn);
-    saves = min(launch.fanIn, ((splits - slot - 1) >> (__ffs(spacing) - 1)) + 1);
+    if (isLeader) saved[placeOf(slot)] = partials;
+    slot &= -(spacing * launch.fanIn);
+    used = min(launch.fanIn, ((splits - slot - 1) >> (__ffs(spacing) - 1)) + 1);
     // A meeting is counted at its second slot, which is no other meeting's. A count of one stays zero, so those share
     // slot 0.
-    if (!arrivesLast(&meetingsOf(launch, tile)[saves > 1 ? slot + spacing : 0].arrivals, saves)) return;
+    if (!arrivesLast(&meetingsOf(launch, tile)[used > 1 ? slot + spacing : 0].arrivals, used)) return;
+    partials = Partials::identity();
+#pragma unroll(sizeof(typename F::Partial) > 16 ? 1 : sizeof(Partials) > 32 ? 2 : 4)
+    for (int i = outputs.count > 0 ? seat.lane : used; i < used; i += seat.lanes)
+      partials.merge(loadSaved(saved + placeOf(slot + i * spacing)), launch.settings);
   }
-  if (folds::Settles<Partial> && splits > 1 && seat.lane == 0 && seat.group == 0) meetingsOf(launch, tile)->found = 0;
+  if (Reader::kPacket == 1 && launch.neighbours > 1) {
+    writeNeighbours<Reader>(partials, launch, seat, tile);
+  } else if (isLeader) {
+    writeOutputs(partials, outputs.count, launch, outputs.at, launch.across.stride);
+  }
+  if (folds::Settles<typename F::Partial> && splits > 1 && seat.lane == 0 && seat.group == 0)
+    meetingsOf(launch, tile)->found = 0;
 }
 
 }  // namespace tadpole::gpu

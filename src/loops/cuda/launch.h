@@ -8,6 +8,10 @@ namespace tadpole::gpu {
 inline constexpr int kBlockThreads = 256;
 inline constexpr int kPacketBytes = 16;
 inline constexpr int kStagedThreads = 128;
+/// TADs that a thread of each staged kernel folds side by side, which shares the cost of starting and finishing them.
+inline constexpr int kBatches[] = {1, 4, 8};
+/// The largest partial that splits may post rather than save.
+inline constexpr int kMostPostedBytes = 24;
 /// The all-pairs kernel: threads along each side of a block, and elements of a TAD that are staged at once.
 inline constexpr int kPairThreads = 16;
 inline constexpr int kPairDepth = 32;
@@ -40,16 +44,26 @@ struct DeviceAxis {
   Offsets stride;
 };
 
+/// An axis of a tile that is copied step by step, because the steps lie apart.
+struct Repeat {
+  int count;
+  int pitch;        ///< Bytes in shared memory.
+  LongType stride;  ///< Bytes in global memory.
+};
+
 /// The layout of one operand's tile in shared memory, in bytes. Segments keep their alignment in global memory.
 struct Stage {
   int start;
-  int segments;
-  int pitch;
   int outputStep;
   int innerStep;
   int elementStep;
+  int rowStep;
+  int partStep;     ///< From one TAD of a batch to the next.
   int segmentSpan;  ///< Of one step along `across`.
-  LongType segmentStride;
+  int teamBits;     ///< Of the number of threads that copy a segment together.
+  LongType reach;   ///< From the first segment to the last, in global memory.
+  Repeat teams;
+  Repeat turns;
 };
 
 /// How the threads of a group, its lanes, share the TAD of their outputs. Pieces run along one reduced axis, a row;
@@ -92,13 +106,21 @@ struct Launch {
   folds::Settings settings;
   Sink sinks[2];
   char* scratch;
-  int fanIn;  ///< Splits that one block merges: a power of two.
+  int fanIn;   ///< Splits that one block merges: a power of two.
+  bool posts;  ///< The last split waits for the others' partials.
+  /// Adjacent columns that make one output, and the index from each to the next.
+  int neighbours;
+  LongType neighbourWeight;
 
   Stage xStage;
   Stage yStage;
-  /// A second kept axis: for all pairs x's, stepped by `axes[1]`; in a staged tile, a short one that is taken whole.
+  /// A second kept axis: for all pairs x's, stepped by `axes[1]`; in a staged tile, one that neighbouring threads take.
   Axis down;
-  unsigned downReciprocal;  ///< 2^20 / down.extent, rounded up.
+  Divisor downBlocks;  ///< For staged tiles, as the rest.
+  int downBlock;
+  int stagedLength;
+  unsigned downReciprocal;  ///< 2^20 / downBlock, rounded up.
+  int crowding;             ///< The power of two of bytes that the TADs of neighbouring threads lie apart, or 0.
 
   DeviceAxis axes[Axes::kCapacity];
 };
@@ -109,20 +131,22 @@ struct Meeting {
   unsigned int arrivals;
 };
 
+/// A kernel in which groups of lanes share outputs.
 struct Kernel {
   const void* function;
   int residentBlocks;  ///< On a multiprocessor, at least.
+  int loads;           ///< In a piece.
+  int packet;          ///< Elements of one TAD in a load.
+  int columns;         ///< TADs in a load.
 };
 
 struct Kernels {
   Kernel rows;  ///< Null, as `staged` is, for a fold that converts its elements.
   Kernel strided;
-  Kernel staged;
-  Kernel pairs;  ///< Null unless the fold takes two operands.
-  int rowPiece;  ///< In packets.
-  int stridedPiece;
-  int columnsInWord;
-  int pairsInThread;  ///< Along each side.
+  Kernel words;                             ///< Null unless elements are narrower than a word.
+  const void* staged[std::size(kBatches)];  ///< Only small elements and partials have the larger batches.
+  const void* pairs;                        ///< Null unless the fold takes two operands.
+  int pairsInThread;                        ///< Along each side.
   int longestStaged;
   int partialBytes;
 };

@@ -103,6 +103,24 @@ struct PacketElements {
     return number / kPacket * step + number % kPacket;
   }
 
+  /// Eight elements, evenly spread over a whole piece.
+  struct Sample {
+    static constexpr int count = 8;
+    const PacketElements& of;
+
+    __device__ __forceinline__ Lane first() const { return of.first(); }
+    template <class Visit>
+    __device__ __forceinline__ void each(Visit visit) const {
+      TADPOLE_UNROLL
+      for (int i = 0, number = 0; i < count; ++i, number += kPackets * kPacket / count) {
+        const Lane x = laneOf(of.x[number / kPacket], number % kPacket);
+        visit(x, x, i);
+      }
+    }
+  };
+  __device__ __forceinline__ bool isLong() const { return count == kPackets * kPacket; }
+  __device__ __forceinline__ Sample sample() const requires(kPackets* kPacket >= 4 * Sample::count) { return {*this}; }
+
   template <class Visit>
   __device__ __forceinline__ void each(Visit visit) const {
     const int whole = static_cast<unsigned>(count) / kPacket;
@@ -153,8 +171,7 @@ struct RowReader {
     if constexpr (F::kPair) prefetchRun(launch.y, at.y * Elements::kBytes, launch.sharing.yRunBytes);
   }
 
-  __device__ __forceinline__ static void fold(Array<typename F::Partial, 1>& partials, const Launch& launch,
-                                              const Cursor& cursor, int /*columns*/) {
+  __device__ __forceinline__ static auto read(const Launch& launch, const Cursor& cursor, int /*columns*/) {
     const Sharing& sharing = launch.sharing;
     Elements elements;
     elements.step = sharing.spanLanes * kPacket;
@@ -173,7 +190,7 @@ struct RowReader {
     elements.y =
         F::kPair ? loadPackets<Elements::kBytes, kPackets>(launch.y, cursor.y, step, packets, isWhole, sharing.yAligned)
                  : elements.x;
-    partials[0].merge(partialOf<F>(elements, cursor.index, launch.along.stride.out, launch.settings), launch.settings);
+    return partialsOf<F, true>(elements, cursor.index, launch.along.stride.out, launch.settings);
   }
 };
 

@@ -40,11 +40,8 @@ void run(Job& job, const Context& context) {
   const LongType layers = ceilDiv(launch.tiles, INT32_MAX);
   const dim3 grid(ceilDiv(launch.tiles, layers), geometry.splits, layers);
   void* arguments[] = {&launch};
-  if (geometry.startsEarly)
-    return launchEarly(context.device, geometry.function, grid, geometry.block, arguments, geometry.sharedBytes,
-                       stream);
-  check(cudaLaunchKernel(geometry.function, grid, geometry.block, arguments, geometry.sharedBytes, stream),
-        "launching a kernel");
+  launchKernel(context.device, geometry.function, grid, geometry.block, arguments, geometry.sharedBytes, stream,
+               geometry.startsEarly);
 }
 
 std::string explain(Job& job, const Context& context) {

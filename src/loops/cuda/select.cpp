@@ -1,5 +1,6 @@
 // The GPU driver for selections: one launch for each heat, and one heat unless k is large.
 #include <loops/cuda/device_guard.h>
+#include <loops/cuda/early_launch.h>
 #include <loops/cuda/heat.h>
 #include <loops/cuda/large_scratch.h>
 #include <loops/cuda/scratch.h>
@@ -125,7 +126,7 @@ class Launcher {
   void start(const void* function, LongType blocks, LongType splits, int threads, int sharedBytes) {
     const dim3 grid(static_cast<unsigned>(std::min<LongType>(blocks, INT32_MAX)), static_cast<unsigned>(splits));
     void* arguments[] = {&launch_, &heat_};
-    check(cudaLaunchKernel(function, grid, threads, arguments, sharedBytes, stream_), "launching a kernel");
+    launchKernel(device_, function, grid, threads, arguments, sharedBytes, stream_, false);
   }
 
   const SelectionJob& job_;

@@ -9,12 +9,22 @@ template <class F>
 using ColumnRun = Run<F, false>;
 
 /// Each row is prefetched a few lines on, and from near its end, in the strip's next block.
-SD_INLINE ptrdiff_t aheadOf(const Strip& strip, int lane, int lanes) {
-  constexpr ptrdiff_t kLead = 6 * kLineBytes;
-  const ptrdiff_t width = lanes * strip.advance;
-  const ptrdiff_t lead = folds::minOf(width, kLead);
-  return lane * strip.advance + lead < width ? lead : lead - width + strip.ahead;
-}
+class Lookahead {
+ public:
+  SD_INLINE Lookahead(const Strip& strip, int lanes) {
+    const ptrdiff_t width = lanes * strip.advance;
+    lead_ = folds::minOf(width, 6 * kLineBytes);
+    wrapped_ = lead_ - width + strip.ahead;
+    wrapsAt_ = width - lead_;
+  }
+
+  SD_INLINE ptrdiff_t from(ptrdiff_t offset) const { return offset < wrapsAt_ ? lead_ : wrapped_; }
+
+ private:
+  ptrdiff_t lead_;
+  ptrdiff_t wrapped_;
+  ptrdiff_t wrapsAt_;
+};
 
 template <class F>
 class ColumnPiece {
@@ -51,7 +61,8 @@ class ColumnPiece {
 
   template <class Key>
   SD_INLINE Array<V, 2> top(Key key) const {
-    return run_.track(length_, key, V(0), V(1));
+    auto [best, found] = run_.track(length_, key, V(0), V(1));
+    return {{as<typename F::Lane>(best), found}};
   }
 
  private:
@@ -64,23 +75,36 @@ using ColumnSummaries = decltype(F::summarize(std::declval<ColumnPiece<F>>(), fo
 template <class F>
 using ColumnSummary = Array<typename ColumnSummaries<F>::Item::Lane, ColumnSummaries<F>::kSize>;
 
-template <class F>
-[[gnu::flatten]] void summarizeColumns(const Block& given, const folds::Settings& givenSettings, char* summaries) {
-  // Copies, which the stores below cannot alias.
-  const Block block = given;
-  const folds::Settings settings = givenSettings;
+/// Returns the lane whose guess did not hold.
+template <class F, bool kGuessing>
+SD_INLINE int summarizeColumnsFrom(int next, const Block& block, const folds::Settings& settings, char* summaries) {
   constexpr int kWidth = Run<F>::kWidth;
-  for (int next = 0; next < block.lanes; next += kWidth) {
-    const int lane = folds::minOf(next, block.lanes - kWidth);  // A ragged end repeats a few columns.
-    const ColumnRun<F> run{
-        block.x.data + lane * block.x.advance, block.y.data + lane * block.y.advance, block.x.step, block.y.step,
-        aheadOf(block.x, lane, block.lanes),   aheadOf(block.y, lane, block.lanes)};
-    const auto summary = F::summarize(ColumnPiece<F>(run, block.length), settings);
+  const Lookahead xLookahead(block.x, block.lanes);
+  const Lookahead yLookahead(block.y, block.lanes);
+  for (; next < block.lanes; next += kWidth) {
+    const ptrdiff_t lane = folds::minOf(next, block.lanes - kWidth);  // A ragged end repeats a few columns.
+    const ptrdiff_t x = lane * block.x.advance;
+    const ptrdiff_t y = lane * block.y.advance;
+    const ColumnRun<F> run{block.x.data + x, block.y.data + y,   block.x.step,
+                           block.y.step,     xLookahead.from(x), yLookahead.from(y)};
+    bool holds = true;
+    auto summary = summaryOf<F, kGuessing>(ColumnPiece<F>(run, block.length), settings, holds);
+    if (!holds) break;
     TADPOLE_UNROLL
     for (int i = 0; i < summary.kSize; ++i) {
       summary[i].store(summaryField<typename ColumnSummary<F>::Item>(summaries, i) + block.firstLane + lane);
     }
   }
+  return next;
+}
+
+template <class F>
+[[gnu::flatten]] void summarizeColumns(const Block& given, const folds::Settings& givenSettings, char* summaries) {
+  // Copies, which the stores of summaries cannot alias.
+  const Block block = given;
+  const folds::Settings settings = givenSettings;
+  const int lane = F::kGuesses ? summarizeColumnsFrom<F, F::kGuesses>(0, block, settings, summaries) : 0;
+  summarizeColumnsFrom<F, false>(lane, block, settings, summaries);
 }
 
 }  // namespace tadpole::cpu::TADPOLE_ISA

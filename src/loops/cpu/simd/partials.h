@@ -32,10 +32,8 @@ SD_INLINE void storePartial(Tile tile, ptrdiff_t lane, Partial partial) {
 }
 
 template <class Partial, class Summary>
-[[gnu::flatten]] void absorb(const char* summaries, Tile partials, int lanes, const folds::Place& givenPlace,
-                             const folds::Settings& givenSettings, bool replace) {
-  const folds::Place place = givenPlace;
-  const folds::Settings settings = givenSettings;
+SD_INLINE void absorbAt(const char* summaries, Tile partials, int lanes, folds::Place place, folds::Settings settings,
+                        bool replace) {
   const auto partialOf = [&](ptrdiff_t lane) {
     Summary summary;
     TADPOLE_UNROLL
@@ -55,6 +53,15 @@ template <class Partial, class Summary>
     partial.merge(partialOf(lane), settings);
     storePartial(partials, lane, partial);
   }
+}
+
+template <class Partial, class Summary>
+[[gnu::flatten]] void absorb(const char* summaries, Tile partials, int lanes, const folds::Place& place,
+                             const folds::Settings& settings, bool replace) {
+  // Most indices count elements, which spares a 64-bit multiplication.
+  if (folds::Indexed<Partial> && place.weight == 1)
+    return absorbAt<Partial, Summary>(summaries, partials, lanes, {place.index, 1, place.length}, settings, replace);
+  absorbAt<Partial, Summary>(summaries, partials, lanes, place, settings, replace);
 }
 
 template <class Partial>

@@ -5,6 +5,29 @@
 
 namespace tadpole::cpu::TADPOLE_ISA {
 
+template <class Lane>
+struct Floor {
+  Lane bits;
+  bool isSet;
+};
+
+/// Two vectors of a row, as a piece.
+template <class V>
+struct RowSample {
+  V vectors[2];
+
+  SD_INLINE static int length() { return 2 * kLanes<typename V::Lane>; }
+
+  template <int N, class Combine, class Sum, class Step>
+  SD_INLINE Array<Sum, N> reduce(Combine combine, Sum identity, Step step) const {
+    static_assert(N == 1);
+    Array<Vector<Sum>, 1> sums{{Vector<Sum>(identity)}};
+    step(sums, vectors[0], vectors[0]);
+    step(sums, vectors[1], vectors[1]);
+    return {{across(combine, sums[0])}};
+  }
+};
+
 /// Lanes are assigned by position in the row, so alignment changes no bit. A ragged end is the vector that ends with
 /// the row, less the lanes that were already seen.
 template <class F>
@@ -17,13 +40,14 @@ class RowPiece {
   static constexpr ptrdiff_t kElementBytes = Run<F>::kElementBytes;
 
  public:
-  /// `floor` is the greatest key so far of the same TAD.
-  SD_INLINE RowPiece(const char* x, const char* y, const Block& block, Lane& floor)
+  /// `floor` has the bits of the greatest key so far of the same TAD, if there is one.
+  SD_INLINE RowPiece(const char* x, const char* y, const Block& block, Floor<Lane>& floor)
       : run_{x, y, kWidth * kElementBytes, kWidth * kElementBytes, block.x.ahead, block.y.ahead},
         length_(block.length),
         whole_(static_cast<unsigned>(block.length) / kWidth),
         ragged_(static_cast<unsigned>(block.length) % kWidth),
-        floor_(floor) {}
+        head_(static_cast<unsigned>(whole_) % kChainedVectors),
+ floor_(floor) {}
 
   SD_INLINE int length() const { return length_; }
   SD_INLINE Lane first() const {
@@ -32,9 +56,20 @@ class RowPiece {
     return folds::toLane<Lane, typename F::Element>(bits);
   }
 
+  SD_INLINE bool isLong() const { return whole_ >= 4; }
+  /// From the start and the middle, which serves sorted rows too.
+  SD_INLINE RowSample<V> sample() const {
+    return {{Run<F>::read(run_.x), Run<F>::read(run_.x + whole_ / 2 * run_.xStep)}};
+  }
+
   template <int N, class Combine, class Sum, class Step>
   SD_INLINE Array<Sum, N> reduce(Combine combine, Sum identity, Step step) const {
-    auto sums = run_.template accumulate<N>(whole_, combine, identity, step);
+    auto sums = run_.template accumulate<N>(head_, combine, identity, step);
+    for (int start = head_; __builtin_expect(start < whole_, 0); start += kChainedVectors) {
+      auto stretch = run_.from(start).template accumulate<N>(kChainedVectors, combine, identity, step);
+      TADPOLE_UNROLL
+      for (int i = 0; i < N; ++i) sums[i] = combine(sums[i], stretch[i]);
+    }
     if (ragged_ != 0) {
       auto stepped = sums;
       step(stepped, last(run_.x), last(F::kPair ? run_.y : run_.x));
@@ -87,18 +122,18 @@ class RowPiece {
   SD_INLINE Array<Ranked, 2> topByTracking(Key key) const {
     constexpr bool kByElement = sizeof(Lane) > 1;
     const V start = kByElement ? V::laneNumbers() : V(0);
-    const auto tracked = run_.track(whole_, key, start, V(kByElement ? kWidth : 1));
-    V keys = tracked[0];
-    V found = tracked[1];
+    auto [keys, found] = run_.track(whole_, key, start, V(kByElement ? kWidth : 1));
+    using Keys = decltype(keys);
     const V none(folds::kHighest<Lane>);
     if (ragged_ != 0) {
-      const V end = key(last(run_.x));
+      const Keys end = key(last(run_.x));
       const V position = start + V(kByElement ? length_ - kWidth : whole_);
       found = whole_ == 0 ? select(seen(), none, position) : select(keys < end, position, found);
       keys = whole_ == 0 ? select(seen(), keys, end) : maxOf(keys, end);
     }
-    const Lane best = across(folds::Greater{}, keys);
-    const V candidates = select(keys == V(best), found, none);
+    const auto greatest = across(folds::Greater{}, keys);
+    const Lane best = folds::as<Lane>(greatest);
+    const V candidates = select(keys == Keys(greatest), found, none);
     const Lane first = across([](auto a, auto b) { return minOf(a, b); }, candidates);
     if constexpr (kByElement) {
       return {{best, first}};
@@ -112,24 +147,27 @@ class RowPiece {
   template <class Key>
   SD_INLINE Array<Ranked, 2> topByGroups(Key key) const {
     constexpr int kGroup = 4;
-    V groups[kVectorsInRowPiece / kGroup];
+    using Keys = decltype(key(V()));
+    Keys groups[kVectorsInRowPiece / kGroup];
     const int wholeGroups = whole_ / kGroup;
-    V greatest = key(last(run_.x));
+    Keys greatest = key(last(run_.x));
     for (int i = 0; i < wholeGroups; ++i) {
       const auto keyAt = [&](int phase) { return key(run_.at(i * kGroup + phase, phase)); };
       groups[i] = maxOf(maxOf(keyAt(0), keyAt(1)), maxOf(keyAt(2), keyAt(3)));
       greatest = maxOf(greatest, groups[i]);
     }
     for (int i = wholeGroups * kGroup; i < whole_; ++i) greatest = maxOf(greatest, key(run_.at(i)));
-    const Lane best = across(folds::Greater{}, greatest);
-    if (best < floor_) return {{best, 0}};
-    floor_ = best;
+    const Keys best(across(folds::Greater{}, greatest));
+    const Lane bits = hn::GetLane(as<Lane>(best).raw);
+    using KeyLane = typename Keys::Lane;
+    if (floor_.isSet && folds::as<KeyLane>(bits) < folds::as<KeyLane>(floor_.bits)) return {{bits, 0}};
+    floor_ = {bits, true};
     int group = 0;
-    while (group < wholeGroups && !anyLane(groups[group] == V(best))) ++group;
+    while (group < wholeGroups && !anyLane(groups[group] == best)) ++group;
     for (int next = group * kGroup * kWidth;; next += kWidth) {
       const int start = folds::minOf(next, length_ - kWidth);
-      const auto hits = key(Run<F>::read(run_.x + start * kElementBytes)) == V(best);
-      if (anyLane(hits)) return {{best, start + __builtin_ctzll(hits.bits())}};
+      const auto hits = key(Run<F>::read(run_.x + start * kElementBytes)) == best;
+      if (anyLane(hits)) return {{bits, start + __builtin_ctzll(hits.bits())}};
     }
   }
 
@@ -140,27 +178,36 @@ class RowPiece {
   int length_;
   int whole_;
   int ragged_;
-  Lane& floor_;
+  int head_;  ///< The vectors before the whole stretches.
+  Floor<Lane>& floor_;
 };
 
 template <class F>
 using RowSummary = decltype(F::summarize(std::declval<RowPiece<F>>(), folds::Settings{}));
 
+/// Returns the lane whose guess did not hold.
+template <class F, bool kGuessing>
+SD_INLINE int summarizeRowsFrom(int lane, const Block& block, const folds::Settings& settings, char* summaries) {
+  for (Floor<typename F::Lane> floor{}; lane < block.lanes; ++lane) {
+    floor.isSet &= block.oneTad;
+    const RowPiece<F> piece(block.x.data + lane * block.x.step, block.y.data + lane * block.y.step, block, floor);
+    bool holds = true;
+    auto summary = summaryOf<F, kGuessing>(piece, settings, holds);
+    if (!holds) break;
+    TADPOLE_UNROLL
+    for (int i = 0; i < summary.kSize; ++i)
+      summaryField<typename RowSummary<F>::Item>(summaries, i)[block.firstLane + lane] = summary[i];
+  }
+  return lane;
+}
+
 template <class F>
 [[gnu::flatten]] void summarizeRows(const Block& given, const folds::Settings& givenSettings, char* summaries) {
-  // Copies, which the stores below cannot alias.
+  // Copies, which the stores of summaries cannot alias.
   const Block block = given;
   const folds::Settings settings = givenSettings;
-  using Summary = RowSummary<F>;
-  auto floor = folds::kLowest<typename F::Lane>;
-  for (int lane = 0; lane < block.lanes; ++lane) {
-    if (!block.oneTad) floor = folds::kLowest<typename F::Lane>;
-    const RowPiece<F> piece(block.x.data + lane * block.x.step, block.y.data + lane * block.y.step, block, floor);
-    const Summary summary = F::summarize(piece, settings);
-    TADPOLE_UNROLL
-    for (int i = 0; i < Summary::kSize; ++i)
-      summaryField<typename Summary::Item>(summaries, i)[block.firstLane + lane] = summary[i];
-  }
+  const int lane = F::kGuesses ? summarizeRowsFrom<F, F::kGuesses>(0, block, settings, summaries) : 0;
+  summarizeRowsFrom<F, false>(lane, block, settings, summaries);
 }
 
 }  // namespace tadpole::cpu::TADPOLE_ISA

@@ -8,6 +8,8 @@ namespace tadpole::cpu::TADPOLE_ISA {
 
 using folds::Array;
 
+inline constexpr int kVectorsInRowPiece = std::min(kRowPieceBytes / kVectorBytes, 4 * kChainedVectors);
+
 template <class F, bool kTouching = true>
 struct Run {
   using V = Vector<typename F::Lane>;
@@ -25,6 +27,16 @@ struct Run {
 
   SD_INLINE static V read(const char* from) { return load<typename F::Lane, typename F::Element>(from); }
 
+  /// For a pass that takes two vectors in any order. Those of bfloat16 are the halves of one's words, with no shuffle.
+  SD_INLINE static V readOneOfTwo(const char* from, [[maybe_unused]] bool isSecond) {
+    if constexpr (kTouching && std::is_same_v<typename F::Element, bfloat16>) {
+      const auto words = load<int32_t, int32_t>(from - (isSecond ? kVectorStep : 0));
+      return as<float>(isSecond ? words & Vector<int32_t>(-0x10000) : Vector<int32_t>(hn::ShiftLeft<16>(words.raw)));
+    } else {
+      return read(from);
+    }
+  }
+
   /// `phase` is a vector's number in an unrolled group. Vectors that touch need one prefetch for each cache line.
   SD_INLINE static constexpr bool prefetches(int phase) { return !kTouching || phase * kVectorStep % kLineBytes == 0; }
 
@@ -33,19 +45,22 @@ struct Run {
     return read(x + vector * xStep);
   }
 
+  SD_INLINE Run from(int vector) const { return {x + vector * xStep, y + vector * yStep, xStep, yStep, xAhead, yAhead}; }
+
   /// Steps N accumulators over the first `count` vectors, in four chains.
   template <int N, class Combine, class Sum, class Step>
   SD_INLINE Array<Vector<Sum>, N> accumulate(int count, Combine combine, Sum identity, Step step) const {
     using Sums = Array<Vector<Sum>, N>;
     const char* xAt = x;
     const char* yAt = y;
-    const auto take = [&](Sums& sums, int phase) {
+    const auto take = [&](Sums& sums, int phase, bool isPaired = true) {
       if (prefetches(phase)) {
         prefetch(xAt, xAhead);
         if constexpr (F::kPair) prefetch(yAt, yAhead);
       }
-      const V value = read(xAt);
-      step(sums, value, F::kPair ? read(yAt) : value);
+      const auto readAt = [&](const char* at) { return isPaired ? readOneOfTwo(at, phase % 2 != 0) : read(at); };
+      const V value = readAt(xAt);
+      step(sums, value, F::kPair ? readAt(yAt) : value);
       xAt += xStep;
       if constexpr (F::kPair) yAt += yStep;
     };
@@ -76,18 +91,27 @@ struct Run {
       join(c, d);
       join(a, c);
     }
-    _Pragma("GCC unroll 1") for (; count > 0; --count) take(a, 0);
+    _Pragma("GCC unroll 1") for (; count > 0; --count) take(a, 0, false);
     return a;
   }
+
+  template <class Key>
+  using KeysOf = std::invoke_result_t<Key, V>;
+  template <class Keys>
+  struct Tracked {
+    Keys best;
+    V found;
+  };
 
   /// Each lane's greatest key among the first `count` vectors, and the position that goes with it where it first
   /// occurs. Positions start at `position`, and grow by `step`.
   template <class Key>
-  SD_INLINE Array<V, 2> track(int count, Key key, V position, V step) const {
-    V best(folds::kLowest<typename F::Lane>);
+  SD_INLINE Tracked<KeysOf<Key>> track(int count, Key key, V position, V step) const {
+    using Keys = KeysOf<Key>;
+    Keys best(folds::kLeastKey<typename Keys::Lane>);
     V found = position;
     const auto take = [&](int vector, int phase) {
-      const V next = key(at(vector, phase));
+      const Keys next = key(at(vector, phase));
       found = select(best < next, position, found);
       best = maxOf(best, next);
       position = position + step;
@@ -98,9 +122,20 @@ struct Run {
       take(vector + 1, 1);
     }
     if (vector < count) take(vector, 0);
-    return {{best, found}};
+    return {best, found};
   }
 };
+
+/// A piece's summary, or with kGuessing a guess at it. Unusual data comes in runs, so after a guess that does not hold,
+/// loops do not guess at the rest of their block.
+template <class F, bool kGuessing, class Piece>
+SD_INLINE auto summaryOf(const Piece& piece, const folds::Settings& settings, [[maybe_unused]] bool& holds) {
+  if constexpr (kGuessing) {
+    return F::guess(piece, settings, holds);
+  } else {
+    return F::summarize(piece, settings);
+  }
+}
 
 /// One field of a tile of summaries.
 template <class T>

@@ -38,10 +38,10 @@ class SegmentPiece {
     using Best = Array<V, 2>;
     return foldEach(
         [&](const Segment& segment) {
-          const Best best = segment.run.track(segment.whole, key, V::laneNumbers(), V(kWidth));
-          const V last = select(segment.seen, best[0], key(segment.last));
+          const auto [best, found] = segment.run.track(segment.whole, key, V::laneNumbers(), V(kWidth));
+          const V last = select(segment.seen, best, key(segment.last));
           const V position = V::laneNumbers() + V(segment.length - kWidth);
-          return Best{{maxOf(best[0], last), select(best[0] < last, position, best[1])}};
+          return Best{{maxOf(best, last), select(best < last, position, found)}};
         },
         [](const Best& a, const Best& b) {
           return Best{{maxOf(a[0], b[0]), select(a[0] < b[0], b[1], select(b[0] < a[0], a[1], minOf(a[1], b[1])))}};
@@ -137,7 +137,7 @@ template <class Partial>
 
 template <class F>
 consteval SegmentKernels kernelsOf() {
-  SegmentKernels kernels{summarize<F>, nullptr, std::min(kVectorsInRowPiece * Run<F>::kWidth, F::kLongestPiece)};
+  SegmentKernels kernels{summarize<F>, nullptr, std::min(kChainedVectors * Run<F>::kWidth, F::kLongestPiece)};
   if constexpr (kIsSum<F>) kernels.finishMeans = finishMeans<typename F::Partial>;
   // A position has to fit its lane.
   if constexpr (folds::Indexed<typename F::Partial> && sizeof(typename F::Lane) == 1) kernels.longest = INT8_MAX + 1;

@@ -13,6 +13,8 @@ template <class T>
 class Gatherer {
   using V = hn::Vec<Tag<T>>;
   static constexpr int kWidth = kLanes<T>;
+  static constexpr ptrdiff_t kBytes = sizeof(T);
+  static constexpr ptrdiff_t kAhead = 4096;
   /// Shuffles work within blocks of 16 bytes.
   static constexpr int kBlock = 16 / sizeof(T);
 
@@ -21,7 +23,7 @@ class Gatherer {
       : to_(reinterpret_cast<T*>(gather.to)),
         from_(reinterpret_cast<const T*>(gather.from)),
         end_(reinterpret_cast<const T*>(gather.end)),
-        pitch_(gather.pitch / static_cast<ptrdiff_t>(sizeof(T))),
+        pitch_(gather.pitch / kBytes),
         rowStride_(gather.rowStride),
         stride_(gather.stride),
         rows_(gather.rows),
@@ -33,13 +35,17 @@ class Gatherer {
   }
 
  private:
-  /// Calls `whole(start)` for vectors that cover the length, the last one overlapping, and `single(i)` for the elements
-  /// of any vector whose loads, which go up to `reach` past its last element, would leave the operand.
+  /// Calls `whole(start)` for vectors that cover the length from `first` on, the last one overlapping, and `single(i)`
+  /// for the elements of any vector whose loads, which go up to `reach` past its last element, would leave the operand.
   template <class Whole, class Single>
-  void cover(const T* from, ptrdiff_t reach, Whole whole, Single single) const {
-    for (int next = 0; next < length_; next += kWidth) {
+  void cover(const T* from, ptrdiff_t reach, Whole whole, Single single, int first = 0) const {
+    const auto isInside = [&](int start) {
+      return start >= 0 && reach < end_ - (from + (stride_ > 0 ? start + kWidth - 1 : start) * stride_);
+    };
+    const bool allAreInside = isInside(length_ - kWidth) && isInside(0);
+    for (int next = first; next < length_; next += kWidth) {
       const int start = folds::minOf(next, length_ - kWidth);
-      if (start >= 0 && reach < end_ - (from + (stride_ > 0 ? start + kWidth - 1 : start) * stride_)) {
+      if (allAreInside || isInside(start)) {
         whole(start);
       } else {
         for (int i = next; i < folds::minOf(next + kWidth, length_); ++i) single(i);
@@ -74,7 +80,6 @@ class Gatherer {
   }
 
   static void fetchAhead(const T* from, ptrdiff_t bytes) {
-    constexpr ptrdiff_t kAhead = 4096;
     for (ptrdiff_t line = 0; line < bytes; line += kLineBytes) prefetch(from, kAhead + line);
   }
 
@@ -99,6 +104,15 @@ class Gatherer {
     } else if (stride_ == -1) {
       cover(
           from, 0, [&](int start) { put(start, reversed(hn::LoadU(Tag<T>(), from - start - (kWidth - 1)))); }, single);
+    } else if (stride_ == 2) {
+      const auto whole = [&](int start) {
+        const T* pairs = from + 2 * start;
+        fetchAhead(pairs, 2 * kVectorBytes);
+        put(start, hn::ConcatEven(Tag<T>(), hn::LoadU(Tag<T>(), pairs + kWidth), hn::LoadU(Tag<T>(), pairs)));
+      };
+      int start = 0;
+      _Pragma("GCC unroll 4") for (; start + kWidth < length_; start += kWidth) whole(start);
+      cover(from, 1, whole, single, start);
     } else if (!tryDeinterleave(to, from, 1, single)) {
       _Pragma("GCC unroll 4") for (int i = 0; i < length_; ++i) single(i);
     }
@@ -137,12 +151,17 @@ class Gatherer {
       for (int row = 0; row < rows_; ++row) to_[row * pitch_ + i] = from_[row + i * stride_];
     };
     if (tryDeinterleave(to_, from_, rows_, single)) return;
-    const bool isDense = stride_ > 0 && stride_ <= 2 * rows_;
+    // Small dense stretches are fetched as one stream. Others are fetched for the next vector, in step with these.
+    const bool isStream =
+        stride_ > 0 && stride_ <= 2 * folds::maxOf<ptrdiff_t>(rows_, kBlock) && stride_ * kVectorBytes <= kAhead;
     const auto whole = [&](int start) {
       const T* from = from_ + start * stride_;
-      if (isDense) fetchAhead(from, kWidth * stride_ * static_cast<ptrdiff_t>(sizeof(T)));
+      if (isStream) fetchAhead(from, kWidth * stride_ * kBytes);
       for (int next = 0; next < rows_; next += kBlock) {
         const int row = folds::maxOf(folds::minOf(next, rows_ - kBlock), 0);
+        constexpr int kBlocksInLine = kLineBytes / 16;
+        for (int i = next / kBlock % kBlocksInLine; !isStream && i < kWidth; i += kBlocksInLine)
+          prefetch(from + row, (folds::maxOf(kWidth, 16) + i) * stride_ * kBytes);
         V v[kBlock];
         TADPOLE_UNROLL
         for (int i = 0; i < kBlock; ++i) v[i] = loadBlocks(Tag<T>(), from + row + i * stride_, kBlock * stride_);
@@ -177,12 +196,30 @@ void convertRows(const Gather& given) {
   }
 }
 
+/// Stores whole vectors of float16, which the compiler cannot do with the instruction for it. Returns how many values.
+template <class Value, class Z>
+int storeHalves([[maybe_unused]] const Value* values, [[maybe_unused]] int count, [[maybe_unused]] Z* to) {
+  int done = 0;
+#ifdef __F16C__
+  if constexpr (std::is_same_v<Z, float16>) {
+    const hn::Rebind<hwy::float16_t, Tag<float>> halves;
+    for (; done + kLanes<float> <= count; done += kLanes<float>) {
+      float singles[kLanes<float>];
+      for (int i = 0; i < kLanes<float>; ++i) singles[i] = folds::roundedToOdd(values[done + i]);
+      hn::StoreU(hn::DemoteTo(halves, hn::LoadU(Tag<float>(), singles)), halves,
+                 reinterpret_cast<hwy::float16_t*>(to + done));
+    }
+  }
+#endif
+  return done;
+}
+
 template <class Value>
 void storeAs(const Value* __restrict values, int count, DataType type, char* z, LongType stride) {
   folds::visitStoredType<Value>(type, [&]<class Z>(std::type_identity<Z>) {
     Z* __restrict to = reinterpret_cast<Z*>(z);
     if (stride == 1) {
-      for (int i = 0; i < count; ++i) to[i] = folds::narrow<Z>(values[i]);
+      for (int i = storeHalves(values, count, to); i < count; ++i) to[i] = folds::narrow<Z>(values[i]);
     } else {
       for (int i = 0; i < count; ++i) to[i * stride] = folds::narrow<Z>(values[i]);
     }

@@ -97,9 +97,15 @@ struct Vector {
     }
   }
 
+  SD_INLINE friend Vector nanAsGreatest(Vector x) { return lesserOr(x, Vector(folds::kInfinity<T>)); }
+
   // Highway's Exp and Log are only specified for ordinary arguments.
   SD_INLINE friend Vector decay(Vector x) {
-    return select(x <= Vector(0), hn::Exp(Tag(), maxOf(x, Vector(-800)).raw), x);
+    if constexpr (std::is_same_v<T, float>) {
+      return floatDecay(x);
+    } else {
+      return select(x <= Vector(0), hn::Exp(Tag(), maxOf(x, Vector(-800)).raw), x);
+    }
   }
   SD_INLINE friend Vector logarithm(Vector x) {
     const Vector special =
@@ -108,6 +114,30 @@ struct Vector {
   }
 
  private:
+  /// With a NaN, these give `otherwise`. That is x86's own rule, and so one instruction.
+  SD_INLINE static Vector lesserOr(Vector a, Vector otherwise) {
+    return HWY_ARCH_X86 ? minOf(a, otherwise) : select(a < otherwise, a, otherwise);
+  }
+  SD_INLINE static Vector greaterOr(Vector a, Vector otherwise) {
+    return HWY_ARCH_X86 ? maxOf(a, otherwise) : select(otherwise < a, a, otherwise);
+  }
+
+  /// 2^n e^r, within 3 u of e^x or u of 1, in a third of the instructions of Highway's Exp. At the ends of the clamp,
+  /// 2^n has the bits of 0 and of infinity.
+  SD_INLINE static Vector floatDecay(Vector given) {
+    const Vector x = lesserOr(Vector(89), greaterOr(Vector(-88), given));
+    const Vector n = hn::Round((x * Vector(1.44269504F)).raw);
+    const Vector r = mulAdd(n, Vector(-0.693147181F), x);
+    Vector sum(0.00829025886F);
+    sum = mulAdd(sum, r, Vector(0.0418982303F));
+    sum = mulAdd(sum, r, Vector(0.166676387F));
+    sum = mulAdd(sum, r, Vector(0.499991473F));
+    sum = mulAdd(sum, r, Vector(0.999999706F));
+    sum = mulAdd(sum, r, Vector(1));
+    const Vector biased = n + Vector(0x1p23F + 127);
+    return sum * hn::BitCast(Tag(), hn::ShiftLeft<23>(hn::BitCast(hn::RebindToSigned<Tag>(), biased.raw)));
+  }
+
   SD_INLINE static Test test(hn::Mask<Tag> mask) { return {hn::RebindMask(typename Test::Tag(), mask)}; }
 };
 

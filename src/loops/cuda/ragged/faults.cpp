@@ -15,9 +15,7 @@ namespace {
 
 /// Unlike its handle, a stream's id is never reused. Asking for it would end a capture.
 std::optional<unsigned long long> idUnlessCaptured(cudaStream_t stream) {
-  cudaStreamCaptureStatus status{};
-  check(cudaStreamIsCapturing(stream, &status), "asking whether a stream is being captured");
-  if (status != cudaStreamCaptureStatusNone) return {};
+  if (isCapturing(stream)) return {};
   unsigned long long id = 0;
   check(cudaStreamGetId(stream, &id), "identifying a stream");
   return id;
