@@ -57,6 +57,8 @@ function(tadpole_add_instruction_set name)
   target_compile_options(tadpole_${name} PRIVATE -fno-math-errno -fno-trapping-math ${ARGN}
     # An unrolling pragma is a hint, which Clang cannot always follow in a sanitized loop.
     $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>
+    # GCC's flatten misses the lambdas that always_inline functions call.
+    $<$<CXX_COMPILER_ID:GNU>:--param=max-inline-insns-single=1000>
     # -O3 would clone and peel each kernel's loops, for three times the build time and no gain.
     "$<$<NOT:$<CONFIG:Debug>>:-O2;$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=cheap>>")
   target_sources(tadpole_engine PRIVATE $<TARGET_OBJECTS:tadpole_${name}>)

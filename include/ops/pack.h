@@ -31,17 +31,17 @@ struct Pack {
   }
 };
 
-/// A scalar counts as a pack of one.
+/// Any other value counts as a pack of one.
 template <class V>
 inline constexpr int kItems = 1;
 template <class T, int N>
 inline constexpr int kItems<Pack<T, N>> = N;
 template <class T, int N>
-using PackOrScalar = std::conditional_t<N == 1, T, Pack<T, N>>;
+using PackOrOne = std::conditional_t<N == 1, T, Pack<T, N>>;
 
 template <class V>
 TADPOLE_INLINE auto& itemOf(V& value, [[maybe_unused]] int i) {
-  if constexpr (Scalar<std::remove_const_t<V>>) {
+  if constexpr (kItems<std::remove_const_t<V>> == 1) {
     return value;
   } else {
     return value.items[i];
@@ -63,15 +63,19 @@ TADPOLE_LIFT_UNARY(operator-, -)
 TADPOLE_LIFT_UNARY(operator!, !)
 TADPOLE_LIFT_UNARY(absOf, absOf)
 TADPOLE_LIFT_UNARY(toReal, toReal)
+TADPOLE_LIFT_UNARY(nearestInteger, nearestInteger)
+TADPOLE_LIFT_UNARY(nanAsGreatest, nanAsGreatest)
 TADPOLE_LIFT_UNARY(signFill, signFill)
 TADPOLE_LIFT_UNARY(decay, decay)
 TADPOLE_LIFT_UNARY(logarithm, logarithm)
 TADPOLE_LIFT_BINARY(plus)
+TADPOLE_LIFT_BINARY(times)
 TADPOLE_LIFT_BINARY(maxOf)
 TADPOLE_LIFT_BINARY(minOf)
 TADPOLE_LIFT_OPERATOR(+)
 TADPOLE_LIFT_OPERATOR(-)
 TADPOLE_LIFT_OPERATOR(*)
+TADPOLE_LIFT_OPERATOR(/)
 TADPOLE_LIFT_OPERATOR(&)
 TADPOLE_LIFT_OPERATOR(^)
 TADPOLE_LIFT_OPERATOR(<)

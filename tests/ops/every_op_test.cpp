@@ -45,7 +45,7 @@ std::vector<Recipe> largeShapes(const Type& type, Random& random) {
 
 TEST_P(EveryOp, ReducesRowsOfEveryLength) {
   checkEveryType([](Cases& c) {
-    // 16 KB is twice the longest piece of a row that a kernel takes at once.
+    // 16 KB is the longest piece of a row that a kernel takes at once.
     for (const int64_t length : lengthsRoundPowersOfTwo(16384 / c.type.size, c.random)) {
       c.add({{extentBeside(length, 1500, c.random), length}, {1}, c.random.pick({Layout::RowMajor, Layout::Padded})});
     }

@@ -21,7 +21,7 @@ struct ThreadPiece {
   using V = decltype(std::declval<Elements>().first());
   static constexpr int kTads = folds::kItems<V>;
   template <class T>
-  using Each = folds::PackOrScalar<T, kTads>;
+  using Each = folds::PackOrOne<T, kTads>;
 
   Elements elements;
 
@@ -137,7 +137,7 @@ __device__ __forceinline__ typename F::Partial partialOf(const Elements& element
 template <class F, class Address, int kTads = 1>
 struct SpacedElements {
   using Lane = typename F::Lane;
-  using V = folds::PackOrScalar<Lane, kTads>;
+  using V = folds::PackOrOne<Lane, kTads>;
   const char* x;
   const char* y;
   Address xStep;

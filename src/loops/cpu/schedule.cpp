@@ -109,7 +109,7 @@ bool tryTransposedLayers(Schedule& schedule, const Job& job, const Kernels& kern
     return false;
   if (rows.extent * columns.extent > kSmallTileBytes / job.elementBytes || plan.kept[1].extent < vector / 2)
     return false;
-  const LongType longest = std::min<LongType>(Workspace::kStagedBytes / stagedRow, kLongestColumnPiece);
+  const LongType longest = std::min<LongType>(Workspace::kStagedBytes / stagedRow, 2 * kColumnPiece);
   const LongType piece = evenBlock(rows.extent, longest, 1);
   const LongType vectors =
       std::min(Workspace::kStagedBytes / (stagedRow * piece), kTileLanes / (columns.extent * vector));
@@ -170,8 +170,7 @@ SD_INLINE void chooseLanes(Schedule& schedule, const Job& job, const Kernels& ke
                            : isInnermost   ? kLongestColumnPiece
                                            : columnPieceFor(along.stride.x * job.elementBytes);
   const LongType piece = std::min<LongType>(longest, kernels.longestRow);
-  if (schedule.byRows && !transposesY &&
-      along.extent > piece * std::min<LongType>(lane.axis->extent, 4)) {
+  if (schedule.byRows && !transposesY && along.extent > piece * std::min<LongType>(lane.axis->extent, 4)) {
     schedule.lanes = Lanes::Pieces;
     schedule.laneStride = along.stride * piece;
     schedule.pieceLength = static_cast<int>(piece);

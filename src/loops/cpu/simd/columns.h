@@ -5,8 +5,8 @@
 
 namespace tadpole::cpu::TADPOLE_ISA {
 
-template <class F>
-using ColumnRun = Run<F, false>;
+template <class F, int kAbreast>
+using ColumnRun = Run<F, false, kAbreast>;
 
 /// Each row is prefetched a few lines on, and from near its end, in the strip's next block.
 class Lookahead {
@@ -26,15 +26,15 @@ class Lookahead {
   ptrdiff_t wrapsAt_;
 };
 
-template <class F>
+template <class F, int kAbreast = 1>
 class ColumnPiece {
-  using V = Vector<typename F::Lane>;
+  using V = typename ColumnRun<F, kAbreast>::V;
 
  public:
-  SD_INLINE ColumnPiece(const ColumnRun<F>& run, int length) : run_(run), length_(length) {}
+  SD_INLINE ColumnPiece(const ColumnRun<F, kAbreast>& run, int length) : run_(run), length_(length) {}
 
   SD_INLINE int length() const { return length_; }
-  SD_INLINE V first() const { return Run<F>::read(run_.x); }
+  SD_INLINE V first() const { return run_.read(run_.x); }
 
   template <int N, class Combine, class Sum, class Step>
   SD_INLINE auto reduce(Combine combine, Sum identity, Step step) const {
@@ -66,7 +66,7 @@ class ColumnPiece {
   }
 
  private:
-  ColumnRun<F> run_;
+  ColumnRun<F, kAbreast> run_;
   int length_;
 };
 
@@ -76,23 +76,25 @@ template <class F>
 using ColumnSummary = Array<typename ColumnSummaries<F>::Item::Lane, ColumnSummaries<F>::kSize>;
 
 /// Returns the lane whose guess did not hold.
-template <class F, bool kGuessing>
+template <class F, bool kGuessing, int kAbreast>
 SD_INLINE int summarizeColumnsFrom(int next, const Block& block, const folds::Settings& settings, char* summaries) {
-  constexpr int kWidth = Run<F>::kWidth;
+  constexpr int kWidth = Run<F>::kWidth * kAbreast;
   const Lookahead xLookahead(block.x, block.lanes);
   const Lookahead yLookahead(block.y, block.lanes);
   for (; next < block.lanes; next += kWidth) {
     const ptrdiff_t lane = folds::minOf(next, block.lanes - kWidth);  // A ragged end repeats a few columns.
     const ptrdiff_t x = lane * block.x.advance;
     const ptrdiff_t y = lane * block.y.advance;
-    const ColumnRun<F> run{block.x.data + x, block.y.data + y,   block.x.step,
-                           block.y.step,     xLookahead.from(x), yLookahead.from(y)};
+    const ColumnRun<F, kAbreast> run{block.x.data + x, block.y.data + y,   block.x.step,
+                                     block.y.step,     xLookahead.from(x), yLookahead.from(y)};
     bool holds = true;
-    auto summary = summaryOf<F, kGuessing>(ColumnPiece<F>(run, block.length), settings, holds);
+    auto summary = summaryOf<F, kGuessing>(ColumnPiece<F, kAbreast>(run, block.length), settings, holds);
     if (!holds) break;
     TADPOLE_UNROLL
     for (int i = 0; i < summary.kSize; ++i) {
-      summary[i].store(summaryField<typename ColumnSummary<F>::Item>(summaries, i) + block.firstLane + lane);
+      auto* to = summaryField<typename ColumnSummary<F>::Item>(summaries, i) + block.firstLane + lane;
+      TADPOLE_UNROLL
+      for (int k = 0; k < kAbreast; ++k) folds::itemOf(summary[i], k).store(to + k * Run<F>::kWidth);
     }
   }
   return next;
@@ -103,8 +105,12 @@ template <class F>
   // Copies, which the stores of summaries cannot alias.
   const Block block = given;
   const folds::Settings settings = givenSettings;
-  const int lane = F::kGuesses ? summarizeColumnsFrom<F, F::kGuesses>(0, block, settings, summaries) : 0;
-  summarizeColumnsFrom<F, false>(lane, block, settings, summaries);
+  // Vectors that read less than a cache line go two abreast, and share their addresses and prefetches.
+  constexpr int kAbreast = Run<F>::kVectorStep < kLineBytes && !F::kPair && !folds::kConverts<F> ? 2 : 1;
+  int lane = 0;
+  if (block.lanes >= kAbreast * Run<F>::kWidth)
+    lane = summarizeColumnsFrom<F, F::kGuesses, kAbreast>(0, block, settings, summaries);
+  if constexpr (F::kGuesses || kAbreast > 1) summarizeColumnsFrom<F, false, 1>(lane, block, settings, summaries);
 }
 
 }  // namespace tadpole::cpu::TADPOLE_ISA

@@ -3,6 +3,7 @@
 
 #include <loops/cpu/kernels.h>
 #include <loops/cpu/simd/vector.h>
+#include <ops/pack.h>
 
 namespace tadpole::cpu::TADPOLE_ISA {
 
@@ -10,9 +11,12 @@ using folds::Array;
 
 inline constexpr int kVectorsInRowPiece = std::min(kRowPieceBytes / kVectorBytes, 4 * kChainedVectors);
 
-template <class F, bool kTouching = true>
+/// Each step of a run takes kAbreast vectors that lie side by side.
+template <class F, bool kTouching = true, int kAbreast = 1>
 struct Run {
-  using V = Vector<typename F::Lane>;
+  template <class T>
+  using Of = folds::PackOrOne<Vector<T>, kAbreast>;
+  using V = Of<typename F::Lane>;
   static constexpr int kWidth = kLanes<typename F::Lane>;
   static constexpr ptrdiff_t kElementBytes = sizeof(typename F::Element);
   static constexpr ptrdiff_t kVectorStep = kWidth * kElementBytes;
@@ -25,7 +29,13 @@ struct Run {
   ptrdiff_t xAhead;
   ptrdiff_t yAhead;
 
-  SD_INLINE static V read(const char* from) { return load<typename F::Lane, typename F::Element>(from); }
+  SD_INLINE static V read(const char* from) {
+    V vectors;
+    TADPOLE_UNROLL
+    for (int i = 0; i < kAbreast; ++i)
+      folds::itemOf(vectors, i) = load<typename F::Lane, typename F::Element>(from + i * kVectorStep);
+    return vectors;
+  }
 
   /// For a pass that takes two vectors in any order. Those of bfloat16 are the halves of one's words, with no shuffle.
   SD_INLINE static V readOneOfTwo(const char* from, [[maybe_unused]] bool isSecond) {
@@ -45,12 +55,16 @@ struct Run {
     return read(x + vector * xStep);
   }
 
-  SD_INLINE Run from(int vector) const { return {x + vector * xStep, y + vector * yStep, xStep, yStep, xAhead, yAhead}; }
+  SD_INLINE Run from(int vector) const {
+    return {x + vector * xStep, y + vector * yStep, xStep, yStep, xAhead, yAhead};
+  }
 
-  /// Steps N accumulators over the first `count` vectors, in four chains.
+  /// Steps N accumulators over the first `count` vectors, in four chains. Columns with several have
+  /// registers for only two.
   template <int N, class Combine, class Sum, class Step>
-  SD_INLINE Array<Vector<Sum>, N> accumulate(int count, Combine combine, Sum identity, Step step) const {
-    using Sums = Array<Vector<Sum>, N>;
+  SD_INLINE Array<Of<Sum>, N> accumulate(int count, Combine combine, Sum identity, Step step) const {
+    using Sums = Array<Of<Sum>, N>;
+    constexpr bool kHasFourChains = kTouching || N == 1;
     const char* xAt = x;
     const char* yAt = y;
     const auto take = [&](Sums& sums, int phase, bool isPaired = true) {
@@ -70,7 +84,7 @@ struct Run {
     };
     Sums a;
     TADPOLE_UNROLL
-    for (int i = 0; i < N; ++i) a[i] = Vector<Sum>(identity);
+    for (int i = 0; i < N; ++i) a[i] = Of<Sum>(identity);
     if (count >= 4) {
       Sums b = a;
       Sums c = a;
@@ -78,8 +92,8 @@ struct Run {
       const auto takeFour = [&] {
         take(a, 0);
         take(b, 1);
-        take(c, 2);
-        take(d, 3);
+        take(kHasFourChains ? c : a, 2);
+        take(kHasFourChains ? d : b, 3);
       };
       // With a load of its own for each of 16 rows, the processor's stride prefetcher follows the rows.
       for (; !kTouching && count >= 16; count -= 16) {
@@ -88,8 +102,10 @@ struct Run {
       }
       for (; count >= 4; count -= 4) takeFour();
       join(a, b);
-      join(c, d);
-      join(a, c);
+      if constexpr (kHasFourChains) {
+        join(c, d);
+        join(a, c);
+      }
     }
     _Pragma("GCC unroll 1") for (; count > 0; --count) take(a, 0, false);
     return a;

@@ -29,6 +29,9 @@ consteval Kernels makeKernels(DataType convertsTo) {
                   .longestRow = kVectorsInRowPiece * Run<F>::kWidth,
                   .partialFields = kFields,
                   .convertsTo = convertsTo};
+  // A search for the winner starts again from the top of its piece.
+  if (folds::Indexed<Partial>)
+    kernels.longestRow = std::min(kernels.longestRow, kRowPieceBytes / 2 / kernels.laneBytes);
   if (kernels.longestRow > F::kLongestPiece) kernels.longestRow = F::kLongestPiece;
   if constexpr (F::kPair) kernels.pairs = {summarizePairs<F>, kernels.columns.absorb};
   if constexpr (folds::Settles<Partial>) kernels.countSettled = countSettled<Partial>;
