@@ -108,7 +108,7 @@ template <class F>
   // Vectors that read less than a cache line go two abreast, and share their addresses and prefetches.
   constexpr int kAbreast = Run<F>::kVectorStep < kLineBytes && !F::kPair && !folds::kConverts<F> ? 2 : 1;
   int lane = 0;
-  if (block.lanes >= kAbreast * Run<F>::kWidth)
+  if (kAbreast == 1 || (block.lanes >= kAbreast * Run<F>::kWidth && block.x.advance != 0))
     lane = summarizeColumnsFrom<F, F::kGuesses, kAbreast>(0, block, settings, summaries);
   if constexpr (F::kGuesses || kAbreast > 1) summarizeColumnsFrom<F, false, 1>(lane, block, settings, summaries);
 }
