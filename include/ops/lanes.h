@@ -150,7 +150,7 @@ TADPOLE_INLINE T minOf(T a, T b) {
   return b < a ? b : a;
 }
 
-/// The value, or for a NaN whichever of it and infinity `maxOf` is sure to keep.
+/// Makes a NaN +infinity, unless `maxOf` keeps NaNs anyway.
 template <Scalar T>
 TADPOLE_INLINE T nanAsGreatest(T value) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800

@@ -38,15 +38,26 @@ TEST_P(EveryTarget, VarianceIgnoresALargeCommonOffset) {
 }
 
 TEST_P(EveryTarget, VarianceIgnoresOutliersWhereItSamples) {
-  // The first vectors, or the first element of each packet, lie far from the mean.
-  for (const bool isAtStart : {true, false}) {
-    constexpr int kLength = 2048;
-    Values x(kLength, 0.75);
-    for (int i = 0; i < (isAtStart ? 16 : kLength / 4); ++i) x[isAtStart ? i : 4 * i] = 1000.125;
-    const Real share = isAtStart ? 16.0 / kLength : 0.25;
-    const Real answer = share * (1 - share) * 999.375 * 999.375;
-    const With population{.params = vectorOf(kBool, {0}), .output = kFloat64};
-    EXPECT_NEAR(scalar("variance", vectorOf(kFloat32, x), population) / answer, 1, 16 * 0x1p-24);
+  constexpr int kLength = 4096;
+  constexpr Real kOutlier = 0x1p20 + 1000.125;
+  Values x(kLength, 0x1p20 + 0.75);
+  std::fill_n(x.begin(), 4, kOutlier);
+  std::fill_n(x.begin() + kLength / 2, 4, kOutlier);
+  const Real share = 8.0 / kLength;
+  const With population{.params = vectorOf(kBool, {0}), .output = kFloat64};
+  EXPECT_NEAR(scalar("variance", vectorOf(kFloat32, x), population) / (share * (1 - share) * 999.375 * 999.375), 1,
+              64 * 0x1p-24);
+}
+
+TEST_P(EveryTarget, MeanBesideAVarianceKeepsItsBoundOnSparseRows) {
+  for (const auto& [early, late] : {std::pair{1.0885019F, 2.3947043F}, {1.0841227F, 4.9869642F}}) {
+    Values x(4096, 0);
+    x[1] = early;
+    x[100] = late;
+    Call call = callOf("variance", vectorOf(kFloat32, x));
+    call.companion = filled(kFloat64, {}, -1);
+    const Real mean = (Real{early} + late) / 4096;
+    EXPECT_NEAR(run(context(), call).companion.values().at(0) / mean, 1, 64 * 0x1p-24);
   }
 }
 

@@ -40,6 +40,7 @@ std::vector<Recipe> largeShapes(const Type& type, Random& random) {
           {matrix(random.between(17, 300)), {}, Layout::ColumnMajor},
           {{elements / 600, 3, random.between(150, 250)}, {0, 2}},
           {{3, elements / 120, random.between(30, 50)}, {1}},
+          {{elements / 120, 33, 2, 3}, {0, 2}},
           {{elements / 600, 3, random.between(150, 250)}, random.pick<Longs>({{}, {0}, {0, 2}}), Layout::Scattered}};
 }
 
@@ -79,6 +80,7 @@ TEST_P(EveryOp, ReducesStacksOfSmallMatrices) {
     c.add({{c.random.pick<int64_t>({37, 515}), between(2, 3), between(2, 20)}, {1}, Layout::ColumnMajor});
     c.add({{between(2, 5), between(33, 200), between(2, 9)}, {0, 2}});
     c.add({{between(2, 5), between(513, 600), 2}, {2}});
+    c.add({{between(2, 9), between(130, 200)}, {0}, Layout::Broadcast});
     c.add({{between(32, 140), between(2, 5), between(2, 13)}, {0, 2}});
     c.add({{between(32, 40), between(5, 12), between(14, 64)}, {0, 2}});
   });

@@ -13,8 +13,8 @@ using folds::itemOf;
 inline constexpr int kNarrowestLane = 4;
 
 /// `Elements` has `each(visit)`, which calls `visit(x, y, number)` with numbers from 0 in order; `first()`; `count`;
-/// `positionOf(number)`; and optionally `isLong()` and `sample()`. Numbers are below 256. An element is a lane, or a
-/// pack of one lane from each of several TADs.
+/// and `positionOf(number)`. Numbers are below 256. An element is a lane, or a pack of one lane from each of several
+/// TADs.
 template <class F, class Elements>
 struct ThreadPiece {
   using Lane = typename F::Lane;
@@ -27,10 +27,6 @@ struct ThreadPiece {
 
   __device__ __forceinline__ int length() const { return elements.count; }
   __device__ __forceinline__ V first() const { return elements.first(); }
-
-  __device__ __forceinline__ bool isLong() const { return elements.isLong(); }
-  __device__ __forceinline__ auto sample() const requires requires { elements.sample(); }
-  { return ThreadPiece<F, decltype(elements.sample())>{elements.sample()}; }
 
   template <int N, class Combine, class Sum, class Step>
   __device__ __forceinline__ Array<Each<Sum>, N> reduce(Combine /*combine*/, Sum identity, Step step) const {

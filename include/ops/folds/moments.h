@@ -1,4 +1,4 @@
-// Mean and variance: two passes over each piece, then the pairwise update of Chan, Golub and LeVeque (1979).
+// Mean and variance: one or two passes over each piece, then the pairwise update of Chan, Golub and LeVeque (1979).
 #pragma once
 
 #include <ops/folds/totals.h>
@@ -149,8 +149,8 @@ struct Spread {
   }
 };
 
-/// For all but 8-bit integers. The pivot is the value nearest to the piece's mean, so no element is nearer, and
-/// the correction for its error cancels at most one bit.
+/// For all but 8-bit integers. Distances are taken from a pivot so near the piece's mean that the correction for its
+/// error cancels at most one bit.
 template <class T>
 struct Moments : FoldBase {
   using Element = T;
@@ -162,10 +162,11 @@ struct Moments : FoldBase {
   TADPOLE_INLINE static auto summarize(const Piece& piece, const Settings& /*settings*/) {
     if constexpr (requires { piece.sample(); }) {
       if (piece.isLong()) {
-        // A sample's mean is usually as good a pivot, and saves a pass.
-        const auto pivot = meanOf(piece.sample(), piece.first(), Unscaled{});
+        const Lane pivot = pivotFrom(piece.sample(), piece.first());
         const auto sums = around(piece, pivot, Unscaled{}, Unscaled{});
-        bool serves = sums[0] * (sums[0] * (2 * reciprocal(static_cast<Real>(piece.length())))) <= sums[1];
+        const Real offset = sums[0] * reciprocal(static_cast<Real>(piece.length()));
+        // A pivot much larger than the mean would cost the mean its digits.
+        bool serves = 2 * offset * sums[0] <= sums[1] && (pivot == 0 || 3 * absOf(offset) <= absOf(toReal(pivot)));
         if constexpr (isFloating(kDataType<T>)) serves = serves && !needsScaling(pivot, sums[1]);
         if (__builtin_expect(serves, 1)) return arrayOf(as<Real>(pivot), sums[0], sums[1], Real(0));
       }
@@ -174,6 +175,17 @@ struct Moments : FoldBase {
   }
 
  private:
+  /// A sample's mean, or zero if that is near, is usually a good pivot, and saves a pass.
+  template <class Sample>
+  TADPOLE_INLINE static Lane pivotFrom(const Sample& sample, Lane first) {
+    const auto sums = around(sample, first, Unscaled{}, Unscaled{});
+    const Real share = reciprocal(static_cast<Real>(sample.length()));
+    const Real offset = sums[0] * share;
+    const Lane mean = advance(first, offset);
+    return 2 * toReal(mean) * toReal(mean) < sums[1] * share - offset * offset ? Lane(0) : mean;
+  }
+
+  /// The pivot is the value nearest to the mean, so no element is nearer.
   template <class Piece>
   TADPOLE_INLINE static auto inTwoPasses(const Piece& piece) {
     const auto first = piece.first();

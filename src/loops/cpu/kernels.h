@@ -91,7 +91,7 @@ struct Kernels {
 /// A two-dimensional copy into rows of unit stride. Strides count elements.
 struct Gather {
   char* to;
-  ptrdiff_t pitch;  ///< Bytes between the rows of `to`, each with room for whole vectors.
+  ptrdiff_t pitch;  ///< Bytes between the rows of `to`. Only a stride of 0 writes past `length`, to a whole vector.
   const char* from;
   LongType rowStride;
   LongType stride;

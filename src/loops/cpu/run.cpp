@@ -31,12 +31,11 @@ void runWholeTiles(const Job& job, const Schedule& schedule, const TileFolder& f
                });
 }
 
-/// Only tiles of one layer are cut into chunks.
 template <class Finisher>
 void runChunks(const Job& job, const Kernels& kernels, const Schedule& schedule, const TileFolder& folder,
                const Finisher& finish) {
   const LongType tasks = schedule.tiles * schedule.chunks;
-  const ptrdiff_t pitch = schedule.kept.first.size * 8;
+  const ptrdiff_t pitch = schedule.kept.first.size * schedule.kept.second.size * 8;
   // Threads that wrote to one cache line would take turns.
   const ptrdiff_t savedBytes = roundUp(pitch * kernels.partialFields, kWidestVectorBytes);
   const auto saved = std::make_unique_for_overwrite<char[]>(tasks * savedBytes);
@@ -68,7 +67,7 @@ void runChunks(const Job& job, const Kernels& kernels, const Schedule& schedule,
         for (Walk tile(job.plan.kept, schedule.kept, first); first < end; ++first, tile.next()) {
           const Patch patch = patchOf(job, schedule, tile);
           for (LongType chunk = 1; chunk < schedule.chunks; ++chunk) {
-            kernels.merge(savedTile(first, 0), savedTile(first, chunk), 0, patch.lanes, 0, job.recipe.settings);
+            kernels.merge(savedTile(first, 0), savedTile(first, chunk), 0, patch.outputs(), 0, job.recipe.settings);
           }
           finish(schedule, savedTile(first, 0), patch, nullptr);
         }

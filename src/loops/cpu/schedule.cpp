@@ -211,7 +211,7 @@ void cutUp(Schedule& schedule, const Job& job, const Kernels& kernels, int maxTh
   const Plan& plan = job.plan;
   const LongType tasks =
       std::clamp(schedule.bytes / kChunkBytes, std::min(2 * schedule.bytes / kChunkBytes, kFewTasks), kMostTasks);
-  if (schedule.tiles < tasks && schedule.kept.second.axis < 0) {
+  if (schedule.tiles < tasks) {
     const LongType savedBytes = plan.outputs * kernels.partialFields * 8;
     const LongType affordable = schedule.bytes / kInputPerSaved / savedBytes;
     schedule.chunks = std::max<LongType>(std::min({ceilDiv(tasks, schedule.tiles), schedule.steps, affordable}), 1);

@@ -16,7 +16,7 @@ inline void finishInto(const Job& job, const Kernels& kernels, Tile partials, in
   if (job.companion.data != nullptr) write(job.companion, at.companion, stride.companion);
 }
 
-/// For a tile of several layers. `spare` has room for all of its results.
+/// For a tile of several layers. `spare` has room for all of its results, or is null.
 inline void finishLayers(const Job& job, const InstructionSet& isa, const Kernels& kernels, const Schedule& schedule,
                          Tile partials, const Patch& patch, char* spare) {
   const auto write = [&](const Sink& sink, LongType Offsets::*output) {
@@ -28,7 +28,7 @@ inline void finishLayers(const Job& job, const InstructionSet& isa, const Kernel
     const LongType across = schedule.laneStride.*output;
     const LongType down = schedule.layerStride.*output;
     if (down == across * patch.lanes) return finish(0, patch.outputs(), z, across);
-    if (down == 1) {
+    if (down == 1 && spare != nullptr) {
       // Transposed, the stores fill their cache lines at once.
       finish(0, patch.outputs(), spare, 1);
       const char* end = spare + ptrdiff_t{patch.outputs()} * bytes;

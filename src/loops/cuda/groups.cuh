@@ -1,5 +1,5 @@
-// The kernel that rows, columns and strided views share. A group of lanes folds each output's pieces, a tree merges
-// the lanes, and where an output is split over blocks, the last to arrive merges theirs in a fixed tree.
+// The kernel that rows, columns and strided views share. A group of lanes folds each output's pieces, and a tree merges
+// the lanes. Where an output is split over blocks, one of them merges all their partials in a fixed tree.
 #pragma once
 
 #include <loops/cuda/scratch.h>
@@ -160,7 +160,8 @@ __global__ void __launch_bounds__(kBlockThreads, Reader::kResidentBlocks)
     if (spacing >= splits) break;
     if (posts) {
       if (isLeader) letters[placeOf(slot)].post(partials);
-      // The last split starts last, so it waits only for blocks that are running or done.
+      // As in CUB's scans, the wait is for blocks of lower numbers, which GPUs start first. Besides, the blocks that
+      // wait are too few to fill the GPU.
       if (slot != splits - 1) return;
       used = splits;
       partials = outputs.count > 0 && seat.lane < used ? letters[placeOf(seat.lane)].collect() : Partials::identity();

@@ -116,7 +116,8 @@ struct Launch {
   Stage yStage;
   /// A second kept axis: for all pairs x's, stepped by `axes[1]`; in a staged tile, one that neighbouring threads take.
   Axis down;
-  Divisor downBlocks;  ///< For staged tiles, as the rest.
+  // For staged tiles.
+  Divisor downBlocks;
   int downBlock;
   int stagedLength;
   unsigned downReciprocal;  ///< 2^20 / downBlock, rounded up.

@@ -103,24 +103,6 @@ struct PacketElements {
     return number / kPacket * step + number % kPacket;
   }
 
-  /// Eight elements, evenly spread over a whole piece.
-  struct Sample {
-    static constexpr int count = 8;
-    const PacketElements& of;
-
-    __device__ __forceinline__ Lane first() const { return of.first(); }
-    template <class Visit>
-    __device__ __forceinline__ void each(Visit visit) const {
-      TADPOLE_UNROLL
-      for (int i = 0, number = 0; i < count; ++i, number += kPackets * kPacket / count) {
-        const Lane x = laneOf(of.x[number / kPacket], number % kPacket);
-        visit(x, x, i);
-      }
-    }
-  };
-  __device__ __forceinline__ bool isLong() const { return count == kPackets * kPacket; }
-  __device__ __forceinline__ Sample sample() const requires(kPackets* kPacket >= 4 * Sample::count) { return {*this}; }
-
   template <class Visit>
   __device__ __forceinline__ void each(Visit visit) const {
     const int whole = static_cast<unsigned>(count) / kPacket;

@@ -75,7 +75,7 @@ using ColumnSummaries = decltype(F::summarize(std::declval<ColumnPiece<F>>(), fo
 template <class F>
 using ColumnSummary = Array<typename ColumnSummaries<F>::Item::Lane, ColumnSummaries<F>::kSize>;
 
-/// Returns the lane whose guess did not hold.
+/// Stops at a guess that does not hold. Returns the first lane that is left to do.
 template <class F, bool kGuessing, int kAbreast>
 SD_INLINE int summarizeColumnsFrom(int next, const Block& block, const folds::Settings& settings, char* summaries) {
   constexpr int kWidth = Run<F>::kWidth * kAbreast;

@@ -11,6 +11,14 @@ struct Floor {
   bool isSet;
 };
 
+template <class Combine, class Sum, int N>
+SD_INLINE Array<Sum, N> acrossEach(Combine combine, const Array<Vector<Sum>, N>& sums) {
+  Array<Sum, N> results;
+  TADPOLE_UNROLL
+  for (int i = 0; i < N; ++i) results[i] = across(combine, sums[i]);
+  return results;
+}
+
 /// Two vectors of a row, as a piece.
 template <class V>
 struct RowSample {
@@ -20,11 +28,11 @@ struct RowSample {
 
   template <int N, class Combine, class Sum, class Step>
   SD_INLINE Array<Sum, N> reduce(Combine combine, Sum identity, Step step) const {
-    static_assert(N == 1);
-    Array<Vector<Sum>, 1> sums{{Vector<Sum>(identity)}};
+    Array<Vector<Sum>, N> sums;
+    for (auto& sum : sums.items) sum = Vector<Sum>(identity);
     step(sums, vectors[0], vectors[0]);
     step(sums, vectors[1], vectors[1]);
-    return {{across(combine, sums[0])}};
+    return acrossEach(combine, sums);
   }
 };
 
@@ -47,7 +55,7 @@ class RowPiece {
         whole_(static_cast<unsigned>(block.length) / kWidth),
         ragged_(static_cast<unsigned>(block.length) % kWidth),
         head_(static_cast<unsigned>(whole_) % kChainedVectors),
- floor_(floor) {}
+        floor_(floor) {}
 
   SD_INLINE int length() const { return length_; }
   SD_INLINE Lane first() const {
@@ -76,10 +84,7 @@ class RowPiece {
       TADPOLE_UNROLL
       for (int i = 0; i < N; ++i) sums[i] = select(seen(), sums[i], stepped[i]);
     }
-    Array<Sum, N> results;
-    TADPOLE_UNROLL
-    for (int i = 0; i < N; ++i) results[i] = across(combine, sums[i]);
-    return results;
+    return acrossEach(combine, sums);
   }
 
   template <class Test>
@@ -185,7 +190,7 @@ class RowPiece {
 template <class F>
 using RowSummary = decltype(F::summarize(std::declval<RowPiece<F>>(), folds::Settings{}));
 
-/// Returns the lane whose guess did not hold.
+/// Stops at a guess that does not hold. Returns the first lane that is left to do.
 template <class F, bool kGuessing>
 SD_INLINE int summarizeRowsFrom(int lane, const Block& block, const folds::Settings& settings, char* summaries) {
   for (Floor<typename F::Lane> floor{}; lane < block.lanes; ++lane) {

@@ -59,12 +59,12 @@ struct Run {
     return {x + vector * xStep, y + vector * yStep, xStep, yStep, xAhead, yAhead};
   }
 
-  /// Steps N accumulators over the first `count` vectors, in four chains. Columns with several have
-  /// registers for only two.
+  /// Steps N accumulators over the first `count` vectors, in four chains. Columns that may go abreast have registers
+  /// for only two chains of several accumulators.
   template <int N, class Combine, class Sum, class Step>
   SD_INLINE Array<Of<Sum>, N> accumulate(int count, Combine combine, Sum identity, Step step) const {
     using Sums = Array<Of<Sum>, N>;
-    constexpr bool kHasFourChains = kTouching || N == 1;
+    constexpr bool kHasFourChains = kTouching || F::kPair || N == 1;
     const char* xAt = x;
     const char* yAt = y;
     const auto take = [&](Sums& sums, int phase, bool isPaired = true) {
