@@ -160,6 +160,30 @@ struct Moments : FoldBase {
 
   template <class Piece>
   TADPOLE_INLINE static auto summarize(const Piece& piece, const Settings& /*settings*/) {
+    if constexpr (LoadsAsReal<T> && sizeof(T) == 2) {
+      return fromExactSums(piece);
+    } else {
+      return fromPivot(piece);
+    }
+  }
+
+ private:
+  /// Doubles hold the sums of 16-bit integers and their squares exactly, and so can move to any pivot afterwards.
+  template <class Piece>
+  TADPOLE_INLINE static auto fromExactSums(const Piece& piece) {
+    auto sums = piece.template reduce<2>(Plus{}, 0.0, [](auto& totals, auto x, auto) {
+      totals[0] = totals[0] + x;
+      totals[1] = mulAdd(x, x, totals[1]);
+    });
+    using R = typename decltype(sums)::Item;
+    const R rounder(0x1.8p52);
+    const R pivot = sums[0] * R(reciprocal(static_cast<double>(piece.length()))) + rounder - rounder;
+    const R rest = sums[0] - pivot * R(piece.length());
+    return arrayOf(pivot, rest, sums[1] - pivot * (sums[0] + rest), R(0));
+  }
+
+  template <class Piece>
+  TADPOLE_INLINE static auto fromPivot(const Piece& piece) {
     if constexpr (requires { piece.sample(); }) {
       if (piece.isLong()) {
         const Lane pivot = pivotFrom(piece.sample(), piece.first());
@@ -174,7 +198,6 @@ struct Moments : FoldBase {
     return inTwoPasses(piece);
   }
 
- private:
   /// A sample's mean, or zero if that is near, is usually a good pivot, and saves a pass.
   template <class Sample>
   TADPOLE_INLINE static Lane pivotFrom(const Sample& sample, Lane first) {

@@ -44,7 +44,8 @@ class StagedArranger : Arrangement {
     if (kernels.staged[0] == nullptr || plan.length == 0 || plan.length > kernels.longestStaged || !suitsRows())
       return {};
     if (plan.kept.count > 1 && plan.kept[0].extent <= 4 * LongType{kStagedThreads}) {
-      if (const auto geometry = tile({1, 0, plan.kept[0].extent})) return geometry;
+      const Shape whole{1, 0, plan.kept[0].extent};
+      if (const auto geometry = crowdsMatrices() ? std::nullopt : tile(whole)) return geometry;
     }
     if (const auto shape = transposingShape()) {
       if (const auto geometry = tile(*shape)) return geometry;
@@ -67,14 +68,24 @@ class StagedArranger : Arrangement {
            outer().stride.out == along().stride.out * along().extent;
   }
 
+  /// Whether a warp's small matrices start in so few banks that it would read under 16 bytes a cycle.
+  bool crowdsMatrices() const {
+    const LongType bytes = plan.kept[1].stride.x * job.elementBytes;
+    const LongType conflicts = ceilDiv(kWarp, plan.kept[0].extent) * std::min(bytes & -bytes, kLineBytes) / kLineBytes;
+    return plan.length >= kWarp && kWarp * job.elementBytes < 16 * conflicts;
+  }
+
   std::optional<Shape> transposingShape() const {
     const Axis* innermost = std::ranges::find(plan.kept, 1, [](const Axis& axis) { return axis.stride.out; });
     if (innermost == plan.kept.begin() || innermost == plan.kept.end()) return {};
     const LongType outputBytes = sizeOf(job.z.target.type);
     const LongType fitting = kLargeTileBytes / (plan.length * kLineBytes * (isPair() ? 2 : 1));
-    if (fitting < 4) return {};
+    // The writes of a long TAD are too few to be worth short reads.
+    const LongType tadBytes = plan.length * job.elementBytes;
+    if (fitting < (tadBytes >= 96 ? 8 : 4)) return {};
+    const LongType written = tadBytes <= outputBytes ? 2 * kLineBytes : kWrittenBytes;
     const LongType block =
-        std::min({innermost->extent, kWrittenBytes / outputBytes, LongType(std::bit_floor<uint64_t>(fitting))});
+        std::min({innermost->extent, written / outputBytes, 2 * kWarp, LongType(std::bit_floor<uint64_t>(fitting))});
     return Shape{0, static_cast<int>(innermost - plan.kept.begin()), block, true};
   }
 
