@@ -16,7 +16,8 @@ constexpr LongType kDeepestBlock = 64;
 constexpr LongType kMostTurns = 48;
 /// More than this for each thread would push what was prefetched out of the second-level cache before its use.
 constexpr LongType kMostPrefetchedBytes = 192;
-/// An innermost reduced axis up to this long is read as columns, if they are at least this tall.
+/// An innermost reduced axis up to this long, or twice that of bytes, is read as columns, if they are at least this
+/// tall.
 constexpr LongType kMostNeighbours = 64;
 constexpr LongType kFewestRowsForNeighbours = 32;
 /// Memory gives its full speed to runs of this many bytes.
@@ -94,7 +95,7 @@ class GroupArranger : Sharer {
   /// Few lanes merge quickly, but there must be enough to read whole sectors, and not to crowd the cache's banks.
   LongType fewestLanesForPackets(LongType rowBytes) const {
     const bool isHeavy = kernels.partialBytes > 16;
-    if (rowBytes % 256 == 0 && !isHeavy) return job.elementBytes == 1 && rowBytes == 256 ? 2 : 4;
+    if (rowBytes % 256 == 0 && !isHeavy) return 4;
     return std::min<LongType>(powerAtMost((rowBytes + 64) / (isHeavy ? 128 : 96)), 4);
   }
 
@@ -134,7 +135,8 @@ class GroupArranger : Sharer {
   /// Whether short runs of each output, one beside the other, are better read as columns and merged at the end.
   bool suitsNeighbours() const {
     const LongType stub = plan.reduced[0].extent;
-    return plan.kept.count == 1 && plan.outputs > 1 && canSpreadInnermost(plan) && stub <= kMostNeighbours &&
+    return plan.kept.count == 1 && plan.outputs > 1 && canSpreadInnermost(plan) &&
+           stub <= kMostNeighbours * (job.elementBytes == 1 ? 2 : 1) &&
            plan.reduced[1].extent >= kFewestRowsForNeighbours;
   }
 

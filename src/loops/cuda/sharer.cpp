@@ -55,6 +55,12 @@ LongType Sharer::alongLanesFor(const Kernel& kernel, LongType total, LongType sp
   for (LongType along = span; along < std::min(inRow, total); along *= 2) {
     if (turnsWith(along) < turnsWith(best)) best = along;
   }
+  // A team of any size may take a short row in a few turns, if that leaves clearly fewer lanes idle.
+  for (LongType turns = 2; turns <= 4 && kernel.packet > 1 && sharing_.rows > 1; ++turns) {
+    const LongType along = ceilDiv(inRow, turns);
+    if (along >= 3 && along <= std::min(total, kWarp) && turnsWith(along) < turnsWith(best) - turnsWith(best) / 8)
+      best = along;
+  }
   return best;
 }
 
@@ -70,7 +76,7 @@ Geometry Sharer::share(const char* pattern, const Kernel& kernel, dim3 block) {
   const LongType inBlock = total / splits;
   const LongType span = inBlock % kWarp == 0 ? kWarp : inBlock;
   LongType along = alongLanesFor(kernel, total, span);
-  const bool isOneSpan = along == piecesInRow(kernel) && along <= kBlockThreads;
+  const bool isOneSpan = (along == piecesInRow(kernel) || along % span != 0) && along <= kBlockThreads;
   if (!isOneSpan) along = roundUp(along, span);
   sharing_.alongLanes = static_cast<unsigned>(along);
   if (!sharing_.rowsAdjacent) sharing_.rowLanes = static_cast<unsigned>(launch.outerAxes == 0 ? 1 : total / along);
