@@ -24,6 +24,8 @@ constexpr LongType kInterleavedLanes = 256;
 constexpr LongType kSmallTileBytes = 4096;
 /// Neighbours merge one by one, which this many bytes for each make up for.
 constexpr LongType kBytesPerNeighbour = 128;
+/// What a layer reads of each row at least, where its stores are transposed.
+constexpr LongType kShortestRunBytes = 512;
 /// Scattered stores matter for TADs of up to this many bytes.
 constexpr LongType kLightTadBytes = 512;
 
@@ -102,14 +104,16 @@ bool tryTransposedLayers(Schedule& schedule, const Job& job, const Kernels& kern
   const Axis& columns = plan.kept[0];
   const Axis& rows = plan.reduced[0];
   const LongType vector = kWidestVectorBytes / job.elementBytes;
-  const LongType stagedRow = columns.extent * vector * kernels.elementBytes;
   if (columns.stride.x != 1 || columns.stride.y != (job.recipe.op.isPair() ? 1 : 0)) return false;
   if (rows.stride.x != columns.extent || rows.stride.y != columns.stride.y * columns.extent) return false;
-  if (columns.extent >= std::max<LongType>(kernels.vectorLanes, kFewLanes) || stagedRow > Workspace::kStagedBytes)
+  if (columns.extent >= std::max<LongType>(kernels.vectorLanes, kFewLanes) || plan.kept[1].extent < vector / 2)
     return false;
-  if (rows.extent * columns.extent > kSmallTileBytes / job.elementBytes || plan.kept[1].extent < vector / 2)
+  const LongType stagedRow = columns.extent * vector * kernels.elementBytes;
+  if (stagedRow > Workspace::kStagedBytes || rows.extent * columns.extent > kSmallTileBytes / job.elementBytes)
     return false;
-  const LongType longest = std::min<LongType>(Workspace::kStagedBytes / stagedRow, 2 * kColumnPiece);
+  // Several float sums have only two chains.
+  const LongType longest = std::min<LongType>(Workspace::kStagedBytes / stagedRow,
+                                              kernels.partialFields > 2 ? 2 * kColumnPiece : kLongestColumnPiece);
   const LongType piece = evenBlock(rows.extent, longest, 1);
   const LongType vectors =
       std::min(Workspace::kStagedBytes / (stagedRow * piece), kTileLanes / (columns.extent * vector));
@@ -138,8 +142,8 @@ void addLayers(Schedule& schedule, const Job& job) {
   const Axis* innermost = std::ranges::find(plan.kept, 1, [](const Axis& axis) { return axis.stride.out; });
   const auto index = static_cast<int>(innermost - plan.kept.begin());
   if (innermost != plan.kept.end() && index != lanes.axis && plan.length * job.elementBytes <= kLightTadBytes) {
-    stack(index, std::max<LongType>(kFewLanes, kWidestVectorBytes / sizeOf(job.z.target.type)));
-    lanes.size = std::min(lanes.size, kMostTileLanes / schedule.kept.second.size & -kWidestVectorBytes);
+    lanes.size = std::min(lanes.size, std::max(kShortestRunBytes / job.elementBytes, kMostTileLanes / kFewLanes));
+    stack(index, kMostTileLanes / lanes.size);
   } else if (lanes.size * plan.length * job.elementBytes <= kSmallTileBytes && 2 * lanes.size <= kTileLanes) {
     stack(lanes.axis == 0 ? 1 : 0, kTileLanes / lanes.size);
   }
@@ -186,6 +190,10 @@ SD_INLINE void chooseLanes(Schedule& schedule, const Job& job, const Kernels& ke
   LongType mostLanes = kTileLanes;
   if (schedule.byRows && !fewLanes) {
     mostLanes = std::clamp(kChunkBytes / (along.extent * kernels.laneBytes), kFewLanes, mostLanes);
+  } else if (!schedule.byRows && isInnermost) {
+    // Memory is read only while short rows are transposed, so a tile is no larger than what is prefetched meanwhile.
+    const LongType rows = kSmallTileBytes / job.elementBytes / std::max<LongType>(along.extent, 1);
+    mostLanes = std::clamp(rows & -kWidestVectorBytes, mostLanes / 4, mostLanes);
   } else if (!schedule.byRows && lane.axis->stride.x == 1) {
     mostLanes = plan.length > kLongestColumnPiece ? kMostTileLanes : kTileLanes;
   }
