@@ -146,7 +146,9 @@ int main() try {
   std::printf("| ---: | ---: | ---: | ---: | ---: | ---: | ---: |\n");
   for (LongType length = 100; length <= 10'000'000; length *= 10) {
     compareThreads(length);
-    if (length < 10'000'000) compareThreads(3 * length);
+    if (length == 10'000'000) break;
+    compareThreads(2 * length);
+    compareThreads(4 * length);
   }
 } catch (const std::exception& error) {
   std::fprintf(stderr, "small_calls: %s\n", error.what());

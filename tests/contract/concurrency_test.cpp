@@ -49,8 +49,8 @@ int64_t threadsInProcess() {
 TEST_P(EveryTarget, SumHasTheSameBitsOnEveryRunAndForAnyThreadCount) {
   const Job job = seriesSum(context(), 0);
   const Real first = job();
-  constexpr double kSumOfMagnitudes = 12.79;
-  EXPECT_NEAR(first, 0.69314968, 64 * 0x1p-24 * kSumOfMagnitudes);
+  constexpr double kSumOfMagnitudes = 13.19;
+  EXPECT_NEAR(first, 0.69314885, 64 * 0x1p-24 * kSumOfMagnitudes);
   for (int i = 0; i < 100; ++i) ASSERT_EQ(job(), first);
   for (const int threads : {1, 2, 3, 7, 256}) EXPECT_EQ(seriesSum(context(), threads)(), first) << threads;
 }

@@ -114,7 +114,7 @@ void TargetTest::expectEmbedded(const std::string& op, const Embedded& input, Re
 }
 
 Tensor alternatingSeries() {
-  Values terms = counting(200003, 1);
+  Values terms = counting(300003, 1);
   for (size_t i = 0; i < terms.size(); ++i) terms[i] = (i % 2 == 0 ? 1 : -1) / terms[i];
   return vectorOf(kFloat32, terms);
 }

@@ -57,7 +57,8 @@ class EveryTarget : public TargetTest {};
 /// For long tests: runs with the host's best instruction set, and on the GPU.
 class EveryBackend : public TargetTest {};
 
-/// (-1)^i / (i + 1) for i up to 200002: a float32 sum whose bits depend on the order of additions.
+/// (-1)^i / (i + 1) for i up to 300002: a float32 sum whose bits depend on the order of additions, and that is long
+/// enough for threads.
 Tensor alternatingSeries();
 
 }  // namespace tadpole::test

@@ -26,9 +26,9 @@ std::vector<Recipe> smallShapes(Random& random) {
           {{4, 3, random.between(10, 40)}, {0, 2}, Layout::Scattered}};
 }
 
-/// One shape for each way of sharing out work, with enough bytes for several threads or blocks.
-std::vector<Recipe> largeShapes(const Type& type, Random& random) {
-  const int64_t elements = random.between(270'000, 400'000) / type.size;
+/// One shape for each way of sharing out work, with enough bytes for several blocks, or at a `scale` of 4 for threads.
+std::vector<Recipe> largeShapes(const Type& type, Random& random, int scale = 1) {
+  const int64_t elements = scale * random.between(270'000, 400'000) / type.size;
   const auto matrix = [&](int64_t width) { return Longs{elements / width, width}; };
   return {{{elements}, {}},
           {{2, elements / 2}, {1}, Layout::Padded},
@@ -155,8 +155,10 @@ TEST_P(EveryOp, WritesEveryOutputType) {
 
 TEST_P(EveryOp, SharesLargeInputsAmongThreadsOrBlocks) {
   checkEveryType([](Cases& c) {
-    // The types take turns, so that each op meets each shape several times.
-    const std::vector<Recipe> recipes = largeShapes(c.type, c.random);
+    // The types take turns, so that each op meets each shape several times. Most ops widen bytes, which then count
+    // more.
+    const int scale = GetParam().gpu || (c.type.size == 1 && !c.op.name().starts_with("arg")) ? 1 : 4;
+    const std::vector<Recipe> recipes = largeShapes(c.type, c.random, scale);
     const size_t turn = std::ranges::find(kTypes, c.type) - kTypes + c.op.number + c.op.family;
     const size_t count = c.type.size == 1 ? 1 : c.type.size == 2 ? 2 : 4;
     for (size_t i = 0; i < count; ++i) c.add(recipes[(turn + 3 * i) % recipes.size()]);

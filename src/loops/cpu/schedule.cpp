@@ -259,7 +259,11 @@ Schedule scheduleFor(const Job& job, const Kernels& kernels, int maxThreads, int
       std::min(plan.outputs * plan.length, kCountless) * bytesEach + std::min(plan.outputs, kCountless) * 8;
   schedule.chunks = 1;
   schedule.threads = 1;
-  if (schedule.bytes >= sd::OmpLaunchHelper::kParallelBytes) cutUp(schedule, job, kernels, maxThreads);
+  // One core reads rows from its own cache so fast that a team needs twice the bytes to pay.
+  const bool isFast =
+      schedule.byRows && (fold != Fold::ArgExtremum || kernels.vectorLanes * kernels.laneBytes == kWidestVectorBytes);
+  if (schedule.bytes >= sd::OmpLaunchHelper::kParallelBytes * (isFast ? 2 : 1))
+    cutUp(schedule, job, kernels, maxThreads);
   return schedule;
 }
 
