@@ -71,6 +71,15 @@ TEST_P(EveryOp, ReducesColumnsOfEveryWidthAndHeight) {
   });
 }
 
+TEST_P(EveryOp, ReducesColumnsThatAreBothTallAndWide) {
+  checkEveryType([](Cases& c) {
+    // The host then takes up to 1 KiB of each row at once, and what is left in smaller steps.
+    const Longs extents{c.random.between(65, 100), c.random.between(1030, 2000) / c.type.size};
+    c.add({extents, {0}, c.random.pick({Layout::RowMajor, Layout::Padded})});
+    if (c.type.isFloat()) c.add({.extents = extents, .dims = {0}, .data = c.random.pick(kExtremeData)});
+  });
+}
+
 TEST_P(EveryOp, ReducesStacksOfSmallMatrices) {
   checkEveryType([](Cases& c) {
     const auto between = [&](int64_t low, int64_t high) { return c.random.between(low, high); };

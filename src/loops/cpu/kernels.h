@@ -23,11 +23,18 @@ inline constexpr int kChainedVectors = 128;
 inline constexpr int kRowPieceBytes = 16 << 10;
 /// Positions and counts in a column piece must fit an 8-bit lane.
 inline constexpr int kLongestColumnPiece = 120;
+/// A column piece adds up in chains of this many rows. One of no more has a load of its own for each row.
+inline constexpr int kShortColumnPiece = 32;
 /// The all-pairs kernel has one chain for each pair.
 inline constexpr int kLongestPairPiece = 48;
 /// Its block: TADs of x, by TADs of y across the lanes.
 inline constexpr int kPairRows = 16;
 inline constexpr int kPairLanes = kTileLanes / kPairRows;
+
+/// Rows that lie so far apart share a few sets of a cache whose sets repeat with this period.
+constexpr bool liesAboutMultiple(ptrdiff_t rowBytes, ptrdiff_t period) {
+  return rowBytes > period / 2 && (rowBytes + 16) % period <= 32;
+}
 
 /// Partials or summaries, stored field by field so that loops over them vectorise.
 struct Tile {

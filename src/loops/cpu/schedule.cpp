@@ -9,8 +9,8 @@ namespace tadpole::cpu {
 
 namespace {
 
-/// Rows that a column piece reads side by side; each is a stream for the prefetcher to follow.
-constexpr LongType kColumnPiece = 32;
+/// Rows in a piece of tall columns. The more, the less often a tile's partials are touched.
+constexpr int kTallColumnPiece = 96;
 /// A row piece whose partner must be transposed, so that a staged tile still has a vector of rows.
 constexpr LongType kTransposedRowPiece = 256;
 /// An axis with fewer steps than this wastes too much of a vector, and of a call, to be the lanes.
@@ -36,9 +36,12 @@ constexpr LongType kMostTasks = 256;
 /// Input bytes for each byte of saved partials, which are merged by fewer threads than made them.
 constexpr LongType kInputPerSaved = 128;
 
-/// Rows that lie about a multiple of 1 KiB apart share a few sets of the nearest cache, and so are taken in halves.
-LongType columnPieceFor(LongType rowBytes) {
-  return (std::abs(rowBytes) + 16) % 1024 <= 32 ? kColumnPiece / 2 : kColumnPiece;
+/// Columns that are gathered, or of two short pieces at most, take short ones. Rows that lie about a multiple of 32 KiB
+/// apart share a few sets of the second cache, and so are taken in halves.
+LongType columnPieceFor(LongType rows, LongType rowBytes, LongType laneStride) {
+  if (laneStride != 1 || (rows <= 2 * kShortColumnPiece && !liesAboutMultiple(rowBytes, 1 << 10)))
+    return kShortColumnPiece;
+  return liesAboutMultiple(rowBytes, 32 << 10) ? kTallColumnPiece / 2 : kTallColumnPiece;
 }
 
 LongType xDistanceOf(const Axis& axis) {
@@ -81,15 +84,13 @@ bool tryInterleaved(Schedule& schedule, const Job& job, const Kernels& kernels) 
   // Merging the copies costs about as much as a few more rows for each, but the lanes must fill a vector.
   const LongType fewest = ceilDiv(std::max<LongType>(kernels.vectorLanes, kFewLanes), columns.extent);
   const LongType copies =
-      std::max(std::min(kInterleavedLanes / columns.extent, rows.extent / (2 * kColumnPiece)), fewest);
+      std::max(std::min(kInterleavedLanes / columns.extent, rows.extent / (2 * kShortColumnPiece)), fewest);
   if (copies < 2 || rows.extent < 4 * copies || rows.extent * columns.extent < kInterleavedLanes) return false;
   schedule.byRows = false;
   schedule.lanes = Lanes::Interleaved;
   schedule.laneStride = columns.stride;
   schedule.pieceStride = rows.stride * copies;
-  // Rows that touch are one stream however many they are, so a partial that is slow to merge can have more.
-  schedule.pieceLength = static_cast<int>(columnPieceFor(schedule.pieceStride.x * kernels.elementBytes) *
-                                          (kernels.partialFields > 2 ? 2 : 1));
+  schedule.pieceLength = columns.stride.x == 1 ? kTallColumnPiece : kShortColumnPiece;
   schedule.copies = static_cast<int>(copies);
   schedule.copyWeight = rows.stride.out;
   schedule.kept.first = {0, columns.extent};
@@ -111,9 +112,7 @@ bool tryTransposedLayers(Schedule& schedule, const Job& job, const Kernels& kern
   const LongType stagedRow = columns.extent * vector * kernels.elementBytes;
   if (stagedRow > Workspace::kStagedBytes || rows.extent * columns.extent > kSmallTileBytes / job.elementBytes)
     return false;
-  // Several float sums have only two chains.
-  const LongType longest = std::min<LongType>(Workspace::kStagedBytes / stagedRow,
-                                              kernels.partialFields > 2 ? 2 * kColumnPiece : kLongestColumnPiece);
+  const LongType longest = std::min<LongType>(Workspace::kStagedBytes / stagedRow, kLongestColumnPiece);
   const LongType piece = evenBlock(rows.extent, longest, 1);
   const LongType vectors =
       std::min(Workspace::kStagedBytes / (stagedRow * piece), kTileLanes / (columns.extent * vector));
@@ -171,8 +170,9 @@ SD_INLINE void chooseLanes(Schedule& schedule, const Job& job, const Kernels& ke
 
   const bool transposesY = std::abs(along.stride.y) > 1 && lane.axis->stride.y == 1 && !fewLanes;
   const LongType longest = schedule.byRows ? (transposesY ? kTransposedRowPiece : kernels.longestRow)
-                           : isInnermost   ? kLongestColumnPiece
-                                           : columnPieceFor(along.stride.x * job.elementBytes);
+                           : isInnermost
+                               ? kLongestColumnPiece
+                               : columnPieceFor(along.extent, along.stride.x * job.elementBytes, lane.axis->stride.x);
   const LongType piece = std::min<LongType>(longest, kernels.longestRow);
   if (schedule.byRows && !transposesY && along.extent > piece * std::min<LongType>(lane.axis->extent, 4)) {
     schedule.lanes = Lanes::Pieces;

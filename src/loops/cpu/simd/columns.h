@@ -5,40 +5,75 @@
 
 namespace tadpole::cpu::TADPOLE_ISA {
 
-template <class F, int kAbreast>
-using ColumnRun = Run<F, false, kAbreast>;
+/// One operand's rows, from some column on.
+struct ColumnStrip {
+  const char* data;
+  ptrdiff_t step;
+  ptrdiff_t advance;  ///< Bytes between vectors that go abreast.
+  ptrdiff_t ahead;
 
-/// Each row is prefetched a few lines on, and from near its end, in the strip's next block.
-class Lookahead {
- public:
-  SD_INLINE Lookahead(const Strip& strip, int lanes) {
+  /// Each row is prefetched where the next columns are, and from near its end, in the strip's next block.
+  SD_INLINE ColumnStrip(const Strip& strip, int lanes, ptrdiff_t lane, int vectorLanes, int abreast)
+      : data(strip.data + lane * strip.advance), step(strip.step), advance(vectorLanes * strip.advance) {
     const ptrdiff_t width = lanes * strip.advance;
-    lead_ = folds::minOf(width, 6 * kLineBytes);
-    wrapped_ = lead_ - width + strip.ahead;
-    wrapsAt_ = width - lead_;
+    const ptrdiff_t lead = folds::minOf(width, folds::maxOf(6 * kLineBytes, abreast * advance));
+    ahead = lane * strip.advance + lead < width ? lead : lead - width + strip.ahead;
   }
-
-  SD_INLINE ptrdiff_t from(ptrdiff_t offset) const { return offset < wrapsAt_ ? lead_ : wrapped_; }
-
- private:
-  ptrdiff_t lead_;
-  ptrdiff_t wrapped_;
-  ptrdiff_t wrapsAt_;
 };
 
-template <class F, int kAbreast = 1>
+/// kAbreast vectors of columns, side by side. A column's bits do not depend on how many there are, or on kShort, which
+/// unrolls a short piece, so that the processor's stride prefetcher follows each row.
+template <class F, int kAbreast = 1, bool kShort = false>
 class ColumnPiece {
-  using V = typename ColumnRun<F, kAbreast>::V;
+  template <class T>
+  using Of = folds::PackOrOne<Vector<T>, kAbreast>;
+  using V = Of<typename F::Lane>;
 
  public:
-  SD_INLINE ColumnPiece(const ColumnRun<F, kAbreast>& run, int length) : run_(run), length_(length) {}
+  SD_INLINE ColumnPiece(const ColumnStrip& x, const ColumnStrip& y, int length) : x_(x), y_(y), length_(length) {}
 
   SD_INLINE int length() const { return length_; }
-  SD_INLINE V first() const { return run_.read(run_.x); }
+  SD_INLINE V first() const { return at(0); }
+  SD_INLINE V at(int row, int /*phase*/ = 0) const {
+    return read(x_.data + row * x_.step, Run<F>::kVectorStep, x_.ahead);
+  }
 
   template <int N, class Combine, class Sum, class Step>
   SD_INLINE auto reduce(Combine combine, Sum identity, Step step) const {
-    return run_.template accumulate<N>(length_, combine, identity, step);
+    Array<Of<Sum>, N> identities;
+    TADPOLE_UNROLL
+    for (int i = 0; i < N; ++i) identities[i] = Of<Sum>(identity);
+    const char* xAt = x_.data;
+    const char* yAt = y_.data;
+    const auto chain = [&](int count) {
+      auto sums = identities;
+      const auto take = [&] {
+        const V x = read(xAt, Run<F>::kVectorStep, x_.ahead);
+        step(sums, x, F::kPair ? read(yAt, y_.advance, y_.ahead) : x);
+        xAt += x_.step;
+        if constexpr (F::kPair) yAt += y_.step;
+      };
+      const auto takeFour = [&] {
+        TADPOLE_UNROLL
+        for (int i = 0; i < 4; ++i) take();
+      };
+      for (; kShort && count >= 16; count -= 16) {
+        TADPOLE_UNROLL
+        for (int i = 0; i < 4; ++i) takeFour();
+      }
+      for (; kShort && count >= 4; count -= 4) takeFour();
+      _Pragma("GCC unroll 1") for (; count > 0; --count) take();
+      return sums;
+    };
+    if (!std::is_floating_point_v<Sum> || std::is_same_v<Combine, folds::Greater>) return chain(length_);
+    auto sums = identities;
+    for (int left = length_; left > 0; left -= kShortColumnPiece) {
+      auto more = chain(folds::minOf(left, kShortColumnPiece));
+      TADPOLE_UNROLL
+      for (int i = 0; i < N; ++i) sums[i] = combine(sums[i], more[i]);
+      if (kShort) break;
+    }
+    return sums;
   }
 
   template <class Test>
@@ -54,19 +89,33 @@ class ColumnPiece {
     V position(row);
     V found(-1);
     for (int left = length_; left > 0; --left, row += direction, position = position + V(direction)) {
-      found = select(test(run_.at(row)), position, found);
+      found = select(test(at(row)), position, found);
     }
     return found;
   }
 
   template <class Key>
   SD_INLINE Array<V, 2> top(Key key) const {
-    auto [best, found] = run_.track(length_, key, V(0), V(1));
+    auto [best, found] = track(*this, length_, key, Vector<typename F::Lane>(0), Vector<typename F::Lane>(1));
     return {{as<typename F::Lane>(best), found}};
   }
 
  private:
-  ColumnRun<F, kAbreast> run_;
+  SD_INLINE static V read(const char* from, ptrdiff_t advance, ptrdiff_t ahead) {
+    V vectors;
+    TADPOLE_UNROLL
+    for (int i = 0; i < kAbreast; ++i) {
+      if (Run<F>::prefetches(i)) prefetch(from, ahead + i * Run<F>::kVectorStep);
+    }
+    TADPOLE_UNROLL
+    for (int i = 0; i < kAbreast; ++i) {
+      folds::itemOf(vectors, i) = Run<F>::read(from + i * advance);
+    }
+    return vectors;
+  }
+
+  ColumnStrip x_;
+  ColumnStrip y_;
   int length_;
 };
 
@@ -76,19 +125,18 @@ template <class F>
 using ColumnSummary = Array<typename ColumnSummaries<F>::Item::Lane, ColumnSummaries<F>::kSize>;
 
 /// Stops at a guess that does not hold. Returns the first lane that is left to do.
-template <class F, bool kGuessing, int kAbreast>
+template <class F, bool kGuessing, int kAbreast, bool kShort = false>
 SD_INLINE int summarizeColumnsFrom(int next, const Block& block, const folds::Settings& settings, char* summaries) {
   constexpr int kWidth = Run<F>::kWidth * kAbreast;
-  const Lookahead xLookahead(block.x, block.lanes);
-  const Lookahead yLookahead(block.y, block.lanes);
+  if (block.lanes < kWidth) return next;
   for (; next < block.lanes; next += kWidth) {
-    const ptrdiff_t lane = folds::minOf(next, block.lanes - kWidth);  // A ragged end repeats a few columns.
-    const ptrdiff_t x = lane * block.x.advance;
-    const ptrdiff_t y = lane * block.y.advance;
-    const ColumnRun<F, kAbreast> run{block.x.data + x, block.y.data + y,   block.x.step,
-                                     block.y.step,     xLookahead.from(x), yLookahead.from(y)};
+    // A ragged end repeats a few columns, or is left to single vectors.
+    if (kAbreast > 1 && block.lanes - next < kWidth / 2) break;
+    const ptrdiff_t lane = folds::minOf(next, block.lanes - kWidth);
+    const ColumnPiece<F, kAbreast, kShort> piece({block.x, block.lanes, lane, Run<F>::kWidth, kAbreast},
+                                                 {block.y, block.lanes, lane, Run<F>::kWidth, kAbreast}, block.length);
     bool holds = true;
-    auto summary = summaryOf<F, kGuessing>(ColumnPiece<F, kAbreast>(run, block.length), settings, holds);
+    auto summary = summaryOf<F, kGuessing>(piece, settings, holds);
     if (!holds) break;
     TADPOLE_UNROLL
     for (int i = 0; i < summary.kSize; ++i) {
@@ -100,17 +148,37 @@ SD_INLINE int summarizeColumnsFrom(int next, const Block& block, const folds::Se
   return next;
 }
 
+/// Takes what it can of a block several vectors at a time. Returns the first lane that is left to do.
+template <class F>
+SD_INLINE int summarizeAbreast(const Block& block, const folds::Settings& settings, char* summaries) {
+  const bool isStaged = block.x.ahead == 0;
+  const bool crowds = !isStaged && liesAboutMultiple(block.x.step, 1 << 10);
+  int lane = 0;
+  if (block.length <= (crowds ? kShortColumnPiece / 2 : kShortColumnPiece)) {
+    // Vectors that read less than a cache line go in twos, and share their addresses and prefetches.
+    constexpr int kAbreast = Run<F>::kVectorStep < kLineBytes ? 2 : 1;
+    lane = summarizeColumnsFrom<F, F::kGuesses, kAbreast, true>(lane, block, settings, summaries);
+  } else {
+    // Many rows are read fastest in long runs of each, even if the accumulators do not all fit the registers.
+    constexpr bool kHasMoreState = requires { F::Partial::kCompanion; }
+    || ColumnSummary<F>::kSize > 2 || F::kPair;
+    constexpr int kAbreast = kHasMoreState ? 8 : 16;
+    if (!isStaged) lane = summarizeColumnsFrom<F, F::kGuesses, kAbreast>(lane, block, settings, summaries);
+    if constexpr (F::kGuesses) lane = summarizeColumnsFrom<F, true, 4>(lane, block, settings, summaries);
+  }
+  return summarizeColumnsFrom<F, false, 4>(lane, block, settings, summaries);
+}
+
 template <class F>
 [[gnu::flatten]] void summarizeColumns(const Block& given, const folds::Settings& givenSettings, char* summaries) {
   // Copies, which the stores of summaries cannot alias.
   const Block block = given;
   const folds::Settings settings = givenSettings;
-  // Vectors that read less than a cache line go two abreast, and share their addresses and prefetches.
-  constexpr int kAbreast = Run<F>::kVectorStep < kLineBytes && !F::kPair && !folds::kConverts<F> ? 2 : 1;
   int lane = 0;
-  if (kAbreast == 1 || (block.lanes >= kAbreast * Run<F>::kWidth && block.x.advance != 0))
-    lane = summarizeColumnsFrom<F, F::kGuesses, kAbreast>(0, block, settings, summaries);
-  if constexpr (F::kGuesses || kAbreast > 1) summarizeColumnsFrom<F, false, 1>(lane, block, settings, summaries);
+  if constexpr (!folds::kConverts<F>) {
+    if (block.x.advance != 0) lane = summarizeAbreast<F>(block, settings, summaries);
+  }
+  summarizeColumnsFrom<F, false, 1>(lane, block, settings, summaries);
 }
 
 }  // namespace tadpole::cpu::TADPOLE_ISA

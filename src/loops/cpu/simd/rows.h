@@ -50,7 +50,7 @@ class RowPiece {
  public:
   /// `floor` has the bits of the greatest key so far of the same TAD, if there is one.
   SD_INLINE RowPiece(const char* x, const char* y, const Block& block, Floor<Lane>& floor)
-      : run_{x, y, kWidth * kElementBytes, kWidth * kElementBytes, block.x.ahead, block.y.ahead},
+      : run_{x, y, block.x.ahead, block.y.ahead},
         length_(block.length),
         whole_(static_cast<unsigned>(block.length) / kWidth),
         ragged_(static_cast<unsigned>(block.length) % kWidth),
@@ -67,7 +67,7 @@ class RowPiece {
   SD_INLINE bool isLong() const { return whole_ >= 4; }
   /// From the start and the middle, which serves sorted rows too.
   SD_INLINE RowSample<V> sample() const {
-    return {{Run<F>::read(run_.x), Run<F>::read(run_.x + whole_ / 2 * run_.xStep)}};
+    return {{Run<F>::read(run_.x), Run<F>::read(run_.x + whole_ / 2 * Run<F>::kVectorStep)}};
   }
 
   template <int N, class Combine, class Sum, class Step>
@@ -127,7 +127,7 @@ class RowPiece {
   SD_INLINE Array<Ranked, 2> topByTracking(Key key) const {
     constexpr bool kByElement = sizeof(Lane) > 1;
     const V start = kByElement ? V::laneNumbers() : V(0);
-    auto [keys, found] = run_.track(whole_, key, start, V(kByElement ? kWidth : 1));
+    auto [keys, found] = track(run_, whole_, key, start, V(kByElement ? kWidth : 1));
     using Keys = decltype(keys);
     const V none(folds::kHighest<Lane>);
     if (ragged_ != 0) {

@@ -1,4 +1,4 @@
-// A run of equally spaced vectors. A row piece is one whose vectors touch, and a column piece one that steps by rows.
+// A run of vectors that touch, and the steps that the patterns share.
 #pragma once
 
 #include <loops/cpu/kernels.h>
@@ -11,35 +11,25 @@ using folds::Array;
 
 inline constexpr int kVectorsInRowPiece = std::min(kRowPieceBytes / kVectorBytes, 4 * kChainedVectors);
 
-/// Each step of a run takes kAbreast vectors that lie side by side.
-template <class F, bool kTouching = true, int kAbreast = 1>
+template <class F>
 struct Run {
-  template <class T>
-  using Of = folds::PackOrOne<Vector<T>, kAbreast>;
-  using V = Of<typename F::Lane>;
+  using V = Vector<typename F::Lane>;
   static constexpr int kWidth = kLanes<typename F::Lane>;
   static constexpr ptrdiff_t kElementBytes = sizeof(typename F::Element);
   static constexpr ptrdiff_t kVectorStep = kWidth * kElementBytes;
 
   const char* x;
   const char* y;
-  ptrdiff_t xStep;
-  ptrdiff_t yStep;
+
   /// Bytes from each vector to what is prefetched as it is read.
   ptrdiff_t xAhead;
   ptrdiff_t yAhead;
 
-  SD_INLINE static V read(const char* from) {
-    V vectors;
-    TADPOLE_UNROLL
-    for (int i = 0; i < kAbreast; ++i)
-      folds::itemOf(vectors, i) = load<typename F::Lane, typename F::Element>(from + i * kVectorStep);
-    return vectors;
-  }
+  SD_INLINE static V read(const char* from) { return load<typename F::Lane, typename F::Element>(from); }
 
   /// For a pass that takes two vectors in any order. Those of bfloat16 are the halves of one's words, with no shuffle.
   SD_INLINE static V readOneOfTwo(const char* from, [[maybe_unused]] bool isSecond) {
-    if constexpr (kTouching && std::is_same_v<typename F::Element, bfloat16>) {
+    if constexpr (std::is_same_v<typename F::Element, bfloat16>) {
       const auto words = load<int32_t, int32_t>(from - (isSecond ? kVectorStep : 0));
       return as<float>(isSecond ? words & Vector<int32_t>(-0x10000) : Vector<int32_t>(hn::ShiftLeft<16>(words.raw)));
     } else {
@@ -47,24 +37,21 @@ struct Run {
     }
   }
 
-  /// `phase` is a vector's number in an unrolled group. Vectors that touch need one prefetch for each cache line.
-  SD_INLINE static constexpr bool prefetches(int phase) { return !kTouching || phase * kVectorStep % kLineBytes == 0; }
+  /// `phase` is a vector's number in a group. There is one prefetch for each cache line.
+  SD_INLINE static constexpr bool prefetches(int phase) { return phase * kVectorStep % kLineBytes == 0; }
 
   SD_INLINE V at(int vector, int phase = 0) const {
-    if (prefetches(phase)) prefetch(x + vector * xStep, xAhead);
-    return read(x + vector * xStep);
+    if (prefetches(phase)) prefetch(x + vector * kVectorStep, xAhead);
+    return read(x + vector * kVectorStep);
   }
 
-  SD_INLINE Run from(int vector) const {
-    return {x + vector * xStep, y + vector * yStep, xStep, yStep, xAhead, yAhead};
-  }
+  SD_INLINE Run from(int vector) const { return {x + vector * kVectorStep, y + vector * kVectorStep, xAhead, yAhead}; }
 
-  /// Steps N accumulators over the first `count` vectors, in four chains. Columns that may go abreast have registers
-  /// for only two chains of several accumulators.
+  /// Steps N accumulators over the first `count` vectors, in four chains.
   template <int N, class Combine, class Sum, class Step>
-  SD_INLINE Array<Of<Sum>, N> accumulate(int count, Combine combine, Sum identity, Step step) const {
-    using Sums = Array<Of<Sum>, N>;
-    constexpr bool kHasFourChains = kTouching || F::kPair || N == 1;
+  SD_INLINE Array<Vector<Sum>, N> accumulate(int count, Combine combine, Sum identity, Step step) const {
+    using Sums = Array<Vector<Sum>, N>;
+
     const char* xAt = x;
     const char* yAt = y;
     const auto take = [&](Sums& sums, int phase, bool isPaired = true) {
@@ -75,8 +62,8 @@ struct Run {
       const auto readAt = [&](const char* at) { return isPaired ? readOneOfTwo(at, phase % 2 != 0) : read(at); };
       const V value = readAt(xAt);
       step(sums, value, F::kPair ? readAt(yAt) : value);
-      xAt += xStep;
-      if constexpr (F::kPair) yAt += yStep;
+      xAt += kVectorStep;
+      if constexpr (F::kPair) yAt += kVectorStep;
     };
     const auto join = [&](Sums& into, const Sums& from) {
       TADPOLE_UNROLL
@@ -84,63 +71,61 @@ struct Run {
     };
     Sums a;
     TADPOLE_UNROLL
-    for (int i = 0; i < N; ++i) a[i] = Of<Sum>(identity);
+    for (int i = 0; i < N; ++i) a[i] = Vector<Sum>(identity);
     if (count >= 4) {
       Sums b = a;
       Sums c = a;
       Sums d = a;
-      const auto takeFour = [&] {
+      for (; count >= 4; count -= 4) {
         take(a, 0);
         take(b, 1);
-        take(kHasFourChains ? c : a, 2);
-        take(kHasFourChains ? d : b, 3);
-      };
-      // With a load of its own for each of 16 rows, the processor's stride prefetcher follows the rows.
-      for (; !kTouching && count >= 16; count -= 16) {
-        TADPOLE_UNROLL
-        for (int i = 0; i < 4; ++i) takeFour();
+        take(c, 2);
+        take(d, 3);
       }
-      for (; count >= 4; count -= 4) takeFour();
       join(a, b);
-      if constexpr (kHasFourChains) {
-        join(c, d);
-        join(a, c);
-      }
+      join(c, d);
+      join(a, c);
     }
     _Pragma("GCC unroll 1") for (; count > 0; --count) take(a, 0, false);
     return a;
   }
-
-  template <class Key>
-  using KeysOf = std::invoke_result_t<Key, V>;
-  template <class Keys>
-  struct Tracked {
-    Keys best;
-    V found;
-  };
-
-  /// Each lane's greatest key among the first `count` vectors, and the position that goes with it where it first
-  /// occurs. Positions start at `position`, and grow by `step`.
-  template <class Key>
-  SD_INLINE Tracked<KeysOf<Key>> track(int count, Key key, V position, V step) const {
-    using Keys = KeysOf<Key>;
-    Keys best(folds::kLeastKey<typename Keys::Lane>);
-    V found = position;
-    const auto take = [&](int vector, int phase) {
-      const Keys next = key(at(vector, phase));
-      found = select(best < next, position, found);
-      best = maxOf(best, next);
-      position = position + step;
-    };
-    int vector = 0;
-    for (; vector + 2 <= count; vector += 2) {
-      take(vector, 0);
-      take(vector + 1, 1);
-    }
-    if (vector < count) take(vector, 0);
-    return {best, found};
-  }
 };
+
+template <class Keys, class V>
+struct Tracked {
+  Keys best;
+  V found;
+};
+
+/// Each lane's greatest key among the first `count` of `vectors`, and the position that goes with it where it first
+/// occurs. Positions start at `position`, and grow by `step`.
+template <class Vectors, class Key, class Lane>
+SD_INLINE auto track(const Vectors& vectors, int count, Key key, Vector<Lane> position, Vector<Lane> step) {
+  using V = decltype(vectors.at(0));
+  using Keys = std::invoke_result_t<Key, V>;
+  Tracked<Keys, V> top{Keys(folds::kLeastKey<typename Keys::Lane>), {}};
+  TADPOLE_UNROLL
+  for (int i = 0; i < folds::kItems<V>; ++i) folds::itemOf(top.found, i) = position;
+  const auto take = [&](int vector, int phase) {
+    const V next = vectors.at(vector, phase);
+    TADPOLE_UNROLL
+    for (int i = 0; i < folds::kItems<V>; ++i) {
+      const auto keys = key(folds::itemOf(next, i));
+      auto& best = folds::itemOf(top.best, i);
+      folds::itemOf(top.found, i) = select(best < keys, position, folds::itemOf(top.found, i));
+      best = maxOf(best, keys);
+    }
+    position = position + step;
+  };
+  constexpr int kInTurn = folds::kItems<V> <= 2 ? 2 : 1;
+  int vector = 0;
+  for (; vector + kInTurn <= count; vector += kInTurn) {
+    TADPOLE_UNROLL
+    for (int phase = 0; phase < kInTurn; ++phase) take(vector + phase, phase);
+  }
+  if (kInTurn > 1 && vector < count) take(vector, 0);
+  return top;
+}
 
 /// A piece's summary, or with kGuessing a guess at it. Unusual data comes in runs, so after a guess that does not hold,
 /// loops do not guess at the rest of their block.

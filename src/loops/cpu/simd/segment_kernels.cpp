@@ -38,7 +38,7 @@ class SegmentPiece {
     using Best = Array<V, 2>;
     return foldEach(
         [&](const Segment& segment) {
-          const auto [best, found] = segment.run.track(segment.whole, key, V::laneNumbers(), V(kWidth));
+          const auto [best, found] = track(segment.run, segment.whole, key, V::laneNumbers(), V(kWidth));
           const V last = select(segment.seen, best, key(segment.last));
           const V position = V::laneNumbers() + V(segment.length - kWidth);
           return Best{{maxOf(best, last), select(best < last, position, found)}};
@@ -65,7 +65,7 @@ class SegmentPiece {
     prefetch(last, x_.ahead + Run<F>::kVectorStep);
     return {Run<F>::read(last),
             V::Test::firstLanes(static_cast<uint8_t>((whole + 1) * kWidth - length)),
-            {first, first, Run<F>::kVectorStep, 0, x_.ahead, 0},
+            {first, first, x_.ahead, 0},
             length,
             whole};
   }
