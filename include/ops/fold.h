@@ -79,6 +79,12 @@ concept Indexed = requires(Partial partial) {
   partial.shift(LongType{});
 };
 
+/// A partial that can be finished into a second output.
+template <class Partial>
+inline constexpr bool kHasCompanion = requires {
+  Partial::kCompanion;
+};
+
 /// A partial that can be final before the end of its TAD.
 template <class Partial>
 concept Settles = Partial::kSettles;

@@ -71,6 +71,25 @@ TEST_P(EveryTarget, NansHaveTheSameBitsForAnyThreadCount) {
   }
 }
 
+/// The host cuts columns into tiles to suit its threads, and a tile's width picks the loop.
+TEST_P(EveryTarget, AColumnHasTheSameBitsInATileOfAnyWidth) {
+  if (context().device != kHost) GTEST_SKIP() << "a GPU has no thread count";
+  constexpr int64_t kPitch = 800;
+  const Tensor series = alternatingSeries();
+  for (const char* op : {"sum", "norm2", "variance", "logsumexp"}) {
+    for (const int64_t height : {20, 70}) {
+      const auto firstColumns = [&](int64_t width) {
+        Tensor x = series;
+        x.view = {{height, width}, {kPitch, 1}};
+        Values sums = reduce(op, x, {.dims = {0}, .output = kFloat64});
+        sums.resize(17);
+        return sums;
+      };
+      for (const int64_t width : {17, 40, 70}) EXPECT_EQ(firstColumns(width), firstColumns(300)) << op << ' ' << width;
+    }
+  }
+}
+
 TEST_P(EveryBackend, CallersOnSharedAndSeparateStreamsGetTheirOwnAnswers) {
   constexpr int kCallers = 8;
   constexpr int64_t kLength = 1 << 20;

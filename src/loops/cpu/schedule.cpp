@@ -24,6 +24,8 @@ constexpr LongType kInterleavedLanes = 256;
 constexpr LongType kSmallTileBytes = 4096;
 /// Neighbours merge one by one, which this many bytes for each make up for.
 constexpr LongType kBytesPerNeighbour = 128;
+/// Rows of up to this many elements are too short to be read fast one by one.
+constexpr LongType kLongestStub = 512;
 /// What a layer reads of each row at least, where its stores are transposed.
 constexpr LongType kShortestRunBytes = 512;
 /// Scattered stores matter for TADs of up to this many bytes.
@@ -39,6 +41,7 @@ constexpr LongType kInputPerSaved = 128;
 /// Columns that are gathered, or of two short pieces at most, take short ones. Rows that lie about a multiple of 32 KiB
 /// apart share a few sets of the second cache, and so are taken in halves.
 LongType columnPieceFor(LongType rows, LongType rowBytes, LongType laneStride) {
+  
   if (laneStride != 1 || (rows <= 2 * kShortColumnPiece && !liesAboutMultiple(rowBytes, 1 << 10)))
     return kShortColumnPiece;
   return liesAboutMultiple(rowBytes, 32 << 10) ? kTallColumnPiece / 2 : kTallColumnPiece;
@@ -269,8 +272,13 @@ Schedule scheduleFor(const Job& job, const Kernels& kernels, int maxThreads, int
 
 std::optional<Axis> spreadStubbyRows(Plan& plan, const Kernels& kernels) {
   const LongType stub = plan.reduced[0].extent;
-  if (!canSpreadInnermost(plan) || stub >= 2 * LongType{kernels.shortestRow}) return {};
-  if (plan.reduced[1].extent < kFewLanes || plan.length / stub < kBytesPerNeighbour / kernels.laneBytes) return {};
+  if (!canSpreadInnermost(plan) || plan.reduced[1].extent < kFewLanes) return {};
+  const LongType height = plan.length / stub;
+  const bool isStubby = stub < 2 * LongType{kernels.shortestRow} && height >= kBytesPerNeighbour / kernels.laneBytes;
+  // With too few outputs to be the lanes, rows would take a pass over memory for each.
+  const bool isSkipping =
+      plan.kept[0].extent > 1 && plan.kept[0].extent < kFewLanes && stub <= kLongestStub && height >= kLongestStub;
+  if (!isStubby && !isSkipping) return {};
   return spreadInnermost(plan);
 }
 

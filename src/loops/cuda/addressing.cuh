@@ -31,10 +31,7 @@ __device__ __forceinline__ Outputs outputsOf(const Launch& launch, LongType n) {
           static_cast<int>(min(launch.across.extent - first, LongType{launch.block}))};
 }
 
-template <class Partial>
-inline constexpr bool kHasCompanion = requires {
-  Partial::kCompanion;
-};
+
 
 /// Writes the first `count` of some outputs, which lie `step` apart.
 template <class Partial, int N>
@@ -43,7 +40,7 @@ __device__ __forceinline__ void writeOutputs(const Array<Partial, N>& partials, 
   folds::Target target = launch.sinks[0].target;
   target.companion = false;
   writeResults(partials, count, launch.settings, target, launch.sinks[0].data, at.out, step.out);
-  if constexpr (kHasCompanion<Partial>) {
+  if constexpr (folds::kHasCompanion<Partial>) {
     target = launch.sinks[1].target;
     target.companion = true;
     if (launch.sinks[1].data != nullptr)

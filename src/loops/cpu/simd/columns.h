@@ -108,9 +108,7 @@ class ColumnPiece {
       if (Run<F>::prefetches(i)) prefetch(from, ahead + i * Run<F>::kVectorStep);
     }
     TADPOLE_UNROLL
-    for (int i = 0; i < kAbreast; ++i) {
-      folds::itemOf(vectors, i) = Run<F>::read(from + i * advance);
-    }
+    for (int i = 0; i < kAbreast; ++i) folds::itemOf(vectors, i) = Run<F>::read(from + i * advance);
     return vectors;
   }
 
@@ -130,8 +128,8 @@ SD_INLINE int summarizeColumnsFrom(int next, const Block& block, const folds::Se
   constexpr int kWidth = Run<F>::kWidth * kAbreast;
   if (block.lanes < kWidth) return next;
   for (; next < block.lanes; next += kWidth) {
-    // A ragged end repeats a few columns, or is left to single vectors.
-    if (kAbreast > 1 && block.lanes - next < kWidth / 2) break;
+    // A ragged end repeats a few columns, or is left to a narrower loop.
+    if (kAbreast > 4 && block.lanes - next <= kWidth * 3 / 4) break;
     const ptrdiff_t lane = folds::minOf(next, block.lanes - kWidth);
     const ColumnPiece<F, kAbreast, kShort> piece({block.x, block.lanes, lane, Run<F>::kWidth, kAbreast},
                                                  {block.y, block.lanes, lane, Run<F>::kWidth, kAbreast}, block.length);
@@ -148,6 +146,8 @@ SD_INLINE int summarizeColumnsFrom(int next, const Block& block, const folds::Se
   return next;
 }
 
+
+
 /// Takes what it can of a block several vectors at a time. Returns the first lane that is left to do.
 template <class F>
 SD_INLINE int summarizeAbreast(const Block& block, const folds::Settings& settings, char* summaries) {
@@ -159,11 +159,12 @@ SD_INLINE int summarizeAbreast(const Block& block, const folds::Settings& settin
     constexpr int kAbreast = Run<F>::kVectorStep < kLineBytes ? 2 : 1;
     lane = summarizeColumnsFrom<F, F::kGuesses, kAbreast, true>(lane, block, settings, summaries);
   } else {
-    // Many rows are read fastest in long runs of each, even if the accumulators do not all fit the registers.
-    constexpr bool kHasMoreState = requires { F::Partial::kCompanion; }
-    || ColumnSummary<F>::kSize > 2 || F::kPair;
+    // Rows that lie apart are read fastest in long runs, even if the accumulators do not all fit the registers.
+    constexpr bool kHasMoreState = folds::kHasCompanion<typename F::Partial> || ColumnSummary<F>::kSize > 2 || F::kPair;
     constexpr int kAbreast = kHasMoreState ? 8 : 16;
-    if (!isStaged) lane = summarizeColumnsFrom<F, F::kGuesses, kAbreast>(lane, block, settings, summaries);
+    constexpr bool kFits = kVectorBytes == kLineBytes && !kHasMoreState && !F::kGuesses;
+    if (!isStaged && (kFits || block.x.step >= 3 << 10))
+      lane = summarizeColumnsFrom<F, F::kGuesses, kAbreast>(lane, block, settings, summaries);
     if constexpr (F::kGuesses) lane = summarizeColumnsFrom<F, true, 4>(lane, block, settings, summaries);
   }
   return summarizeColumnsFrom<F, false, 4>(lane, block, settings, summaries);

@@ -3,6 +3,7 @@
 
 #include <loops/cpu/kernels.h>
 #include <loops/cpu/simd/transfer.h>
+#include <loops/cpu/simd/vector.h>
 
 #ifdef __clang__
 #define TADPOLE_INDEPENDENT
@@ -123,6 +124,8 @@ template <class Partial>
     for (int start = 0; start < lanes; start += kBatch) {
       const int count = folds::minOf(kBatch, lanes - start);
       char* to = z + start * stride * bytes;
+      // Stores that miss the cache would hold up the next tile's set-up.
+      for (int line = kLineBytes; stride == 1 && line <= count * bytes; line += kLineBytes) prefetch(to, line + 2048);
       Value* results = isDirect ? reinterpret_cast<Value*>(to) : values;
       TADPOLE_INDEPENDENT
       for (ptrdiff_t lane = 0; lane < count; ++lane)

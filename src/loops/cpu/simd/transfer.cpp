@@ -57,7 +57,7 @@ class Gatherer {
   template <int kWays, class Single>
   void deinterleave(T* to, const T* from, int rows, Single single) const {
     const auto whole = [&](int start) {
-      fetchAhead(from + start * kWays, kWays * kVectorBytes);
+      fetchAhead(from + start * kWays, rows > 1 ? 2 * kAhead : kAhead, kWays * kVectorBytes);
       V v[4];
       if constexpr (kWays == 2) hn::LoadInterleaved2(Tag<T>(), from + start * 2, v[0], v[1]);
       if constexpr (kWays == 3) hn::LoadInterleaved3(Tag<T>(), from + start * 3, v[0], v[1], v[2]);
@@ -79,8 +79,8 @@ class Gatherer {
     return true;
   }
 
-  static void fetchAhead(const T* from, ptrdiff_t bytes) {
-    for (ptrdiff_t line = 0; line < bytes; line += kLineBytes) prefetch(from, kAhead + line);
+  static void fetchAhead(const T* from, ptrdiff_t ahead, ptrdiff_t bytes) {
+    for (ptrdiff_t line = 0; line < bytes; line += kLineBytes) prefetch(from, ahead + line);
   }
 
   static V reversed(V v) {
@@ -107,7 +107,7 @@ class Gatherer {
     } else if (stride_ == 2) {
       const auto whole = [&](int start) {
         const T* pairs = from + 2 * start;
-        fetchAhead(pairs, 2 * kVectorBytes);
+        fetchAhead(pairs, kAhead, 2 * kVectorBytes);
         put(start, hn::ConcatEven(Tag<T>(), hn::LoadU(Tag<T>(), pairs + kWidth), hn::LoadU(Tag<T>(), pairs)));
       };
       int start = 0;
@@ -156,7 +156,7 @@ class Gatherer {
         stride_ > 0 && stride_ <= 2 * folds::maxOf<ptrdiff_t>(rows_, kBlock) && stride_ * kVectorBytes <= kAhead;
     const auto whole = [&](int start) {
       const T* from = from_ + start * stride_;
-      if (isStream) fetchAhead(from, kWidth * stride_ * kBytes);
+      if (isStream) fetchAhead(from, 2 * kAhead, kWidth * stride_ * kBytes);
       for (int next = 0; next < rows_; next += kBlock) {
         const int row = folds::maxOf(folds::minOf(next, rows_ - kBlock), 0);
         constexpr int kBlocksInLine = kLineBytes / 16;
