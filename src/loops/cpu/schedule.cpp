@@ -41,7 +41,6 @@ constexpr LongType kInputPerSaved = 128;
 /// Columns that are gathered, or of two short pieces at most, take short ones. Rows that lie about a multiple of 32 KiB
 /// apart share a few sets of the second cache, and so are taken in halves.
 LongType columnPieceFor(LongType rows, LongType rowBytes, LongType laneStride) {
-  
   if (laneStride != 1 || (rows <= 2 * kShortColumnPiece && !liesAboutMultiple(rowBytes, 1 << 10)))
     return kShortColumnPiece;
   return liesAboutMultiple(rowBytes, 32 << 10) ? kTallColumnPiece / 2 : kTallColumnPiece;

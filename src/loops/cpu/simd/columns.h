@@ -146,15 +146,13 @@ SD_INLINE int summarizeColumnsFrom(int next, const Block& block, const folds::Se
   return next;
 }
 
-
-
 /// Takes what it can of a block several vectors at a time. Returns the first lane that is left to do.
 template <class F>
 SD_INLINE int summarizeAbreast(const Block& block, const folds::Settings& settings, char* summaries) {
   const bool isStaged = block.x.ahead == 0;
-  const bool crowds = !isStaged && liesAboutMultiple(block.x.step, 1 << 10);
+  const bool isShort = block.length <= kShortColumnPiece / (liesAboutMultiple(block.x.step, 1 << 10) ? 2 : 1);
   int lane = 0;
-  if (block.length <= (crowds ? kShortColumnPiece / 2 : kShortColumnPiece)) {
+  if (isShort && (!isStaged || block.lanes < 4 * Run<F>::kWidth)) {
     // Vectors that read less than a cache line go in twos, and share their addresses and prefetches.
     constexpr int kAbreast = Run<F>::kVectorStep < kLineBytes ? 2 : 1;
     lane = summarizeColumnsFrom<F, F::kGuesses, kAbreast, true>(lane, block, settings, summaries);

@@ -145,34 +145,63 @@ class Gatherer {
     }
   }
 
+  /// Fills a vector of each of kRows rows, or of the first `rows` of them.
+  template <int kRows = kBlock>
+  static void transposeBlock(T* to, ptrdiff_t pitch, const T* from, ptrdiff_t stride, int rows = kRows) {
+    V v[kBlock];
+    TADPOLE_UNROLL
+    for (int i = 0; i < kBlock; ++i, from += stride) {
+      asm("" : "+r"(from));  // Or the compiler keeps a pointer for each load, on the stack.
+      v[i] = loadBlocks(Tag<T>(), from, kBlock * stride);
+    }
+    shuffle(v);
+    TADPOLE_UNROLL
+    for (int i = 0; i < kRows; ++i, to += pitch) {
+      asm("" : "+r"(to));
+      if (i < rows) hn::StoreU(v[i], Tag<T>(), to);
+    }
+  }
+
+  /// A small dense stretch is fetched as one stream. This loop has a function of its own, and so all the registers.
+  [[gnu::noinline, gnu::flatten]] static void transposeStream(T* to, ptrdiff_t pitch, const T* from, ptrdiff_t stride,
+                                                              int rows, int vectors) {
+    const ptrdiff_t lastRow = rows - kBlock;
+    for (; vectors > 0; --vectors, to += kWidth, from += kWidth * stride) {
+      fetchAhead(from, 2 * kAhead, kVectorBytes * stride);
+      if (rows <= kBlock / 2) {
+        transposeBlock<kBlock / 2>(to, pitch, from, stride, rows);
+      } else if (rows < kBlock) {
+        transposeBlock(to, pitch, from, stride, rows);
+      } else {
+        for (ptrdiff_t row = 0; row < lastRow; row += kBlock)
+          transposeBlock(to + row * pitch, pitch, from + row, stride);
+        transposeBlock(to + lastRow * pitch, pitch, from + lastRow, stride);
+      }
+    }
+  }
+
   /// The source is contiguous across the rows of the tile.
   void transpose() const {
     const auto single = [&](int i) {
       for (int row = 0; row < rows_; ++row) to_[row * pitch_ + i] = from_[row + i * stride_];
     };
     if (tryDeinterleave(to_, from_, rows_, single)) return;
-    // Small dense stretches are fetched as one stream. Others are fetched for the next vector, in step with these.
-    const bool isStream =
-        stride_ > 0 && stride_ <= 2 * folds::maxOf<ptrdiff_t>(rows_, kBlock) && stride_ * kVectorBytes <= kAhead;
+    const ptrdiff_t reach = folds::maxOf(rows_, kBlock) - 1;
+    const bool isStream = stride_ > 0 && stride_ <= 2 * (reach + 1) && stride_ * kVectorBytes <= kAhead;
+    const int streamed = isStream && reach < end_ - (from_ + (length_ - 1) * stride_) ? length_ / kWidth : 0;
+    transposeStream(to_, pitch_, from_, stride_, rows_, streamed);
     const auto whole = [&](int start) {
       const T* from = from_ + start * stride_;
-      if (isStream) fetchAhead(from, 2 * kAhead, kWidth * stride_ * kBytes);
       for (int next = 0; next < rows_; next += kBlock) {
         const int row = folds::maxOf(folds::minOf(next, rows_ - kBlock), 0);
+        // The next vector's lines are fetched in step with these.
         constexpr int kBlocksInLine = kLineBytes / 16;
         for (int i = next / kBlock % kBlocksInLine; !isStream && i < kWidth; i += kBlocksInLine)
           prefetch(from + row, (folds::maxOf(kWidth, 16) + i) * stride_ * kBytes);
-        V v[kBlock];
-        TADPOLE_UNROLL
-        for (int i = 0; i < kBlock; ++i) v[i] = loadBlocks(Tag<T>(), from + row + i * stride_, kBlock * stride_);
-        shuffle(v);
-        TADPOLE_UNROLL
-        for (int i = 0; i < kBlock; ++i) {
-          if (i < rows_) hn::StoreU(v[i], Tag<T>(), to_ + (row + i) * pitch_ + start);
-        }
+        transposeBlock(to_ + row * pitch_ + start, pitch_, from + row, stride_, rows_);
       }
     };
-    cover(from_, folds::maxOf(rows_, kBlock) - 1, whole, single);
+    cover(from_, reach, whole, single, streamed * kWidth);
   }
 
   T* to_;
