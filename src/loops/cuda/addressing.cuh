@@ -31,8 +31,6 @@ __device__ __forceinline__ Outputs outputsOf(const Launch& launch, LongType n) {
           static_cast<int>(min(launch.across.extent - first, LongType{launch.block}))};
 }
 
-
-
 /// Writes the first `count` of some outputs, which lie `step` apart.
 template <class Partial, int N>
 __device__ __forceinline__ void writeOutputs(const Array<Partial, N>& partials, int count, const Launch& launch,
