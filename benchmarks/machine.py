@@ -111,7 +111,8 @@ class Host(Machine):
         teams = {self._threads, 1} if buffer.nbytes < 4 << 20 else {self._threads}
         loops = [functools.partial(read, threads, c_bool(streams)) for threads in teams for streams in (False, True)]
         self.settle()
-        fastest = min(time_batches(functools.partial(_call_repeatedly, loop), self.turn_seconds) for loop in loops)
+        seconds = self.turn_seconds / 4
+        fastest = min(time_batches(functools.partial(_call_repeatedly, loop), seconds) for loop in loops)
         return lines * LINE_BYTES / fastest
 
     def roof(self, buffer: torch.Tensor) -> float:

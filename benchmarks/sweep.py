@@ -39,13 +39,12 @@ def _measure_all(machine: Machine, cases: list[Case], size: int, seed: int) -> I
     for (dtype, data), group in itertools.groupby(sorted(set(cases)), lambda case: (case.type, case.data)):
         buffer = memory.view(storage_type(dtype))
         fill(buffer, dtype, data, seed)
-        roof = machine.roof(buffer)
         for case in group:
             row: Row = vars(case).copy()
             notes: list[str] = []
             with noting_failure(notes, "tadpole"):
                 _measure(machine, case, size, buffer, row)
-                row["roof_share"] = round(row["GBps"] * 1e9 / roof, 3)
+                row["roof_share"] = round(row["GBps"] * 1e9 / machine.roof(buffer), 3)
             yield row | {"failed": bool(notes), "notes": "".join(notes)}
 
 
