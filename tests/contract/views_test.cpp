@@ -78,6 +78,26 @@ TEST_P(EveryTarget, OnlyTheOutputsOwnElementsAreWritten) {
   EXPECT_EQ(buffer.values(), (Values{17, -1, 19, -1, 21}));
 }
 
+TEST_P(EveryTarget, AnOutputInAnotherOrderIsWrittenWithNothingBesideIt) {
+  constexpr int64_t kRows = 83;
+  constexpr Real kUntouched = 127;
+  for (const Type& type : {kUint8, kFloat16, kFloat32, kFloat64}) {
+    for (const int64_t width : {2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 33, 70}) {
+      for (const int64_t pitch : {width, width + 1}) {
+        Values x(2 * width * kRows, 0);
+        Values expected(kRows * pitch + 16, kUntouched);
+        for (int64_t i = 0; i < width * kRows; ++i)
+          expected[i % kRows * pitch + i / kRows] = x[i % 2 * width * kRows + i] = i % 113;
+        Call call = callOf("max", tensorOf(type, x, {{kRows, width, 2}, {1, kRows, width * kRows}}), {{2}});
+        call.z = tensorOf(type, Values(expected.size(), kUntouched), {{kRows, width}, {pitch, 1}});
+        Tensor buffer = run(context(), call).z;
+        buffer.view = rowMajor({std::ssize(expected)});
+        EXPECT_EQ(buffer.values(), expected) << type.name << " in rows of " << width << ", " << pitch << " apart";
+      }
+    }
+  }
+}
+
 TEST_P(EveryTarget, OutputMayInterleaveWithTheInput) {
   // The last column of the table gets the sums of the first two.
   Call call = callOf("sum", tensorOf(kFloat32, {1, 2, 0, 3, 4, 0}, {{2, 2}, {3, 1}}), {{1}});

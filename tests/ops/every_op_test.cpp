@@ -58,6 +58,8 @@ TEST_P(EveryOp, ReducesAnyNumberOfShortRows) {
     for (const int64_t rows : lengthsRoundPowersOfTwo(1024, c.random)) {
       c.add({{rows, 1 + extentBeside(std::max<int64_t>(rows, 40), 3000, c.random)}, {1}});
     }
+    // Some folds transpose rows of up to 120 elements, if there is a vector of them.
+    c.add({{c.random.between(130, 150), c.random.between(40, 120)}, {1}});
   });
 }
 

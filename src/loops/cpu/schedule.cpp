@@ -26,6 +26,8 @@ constexpr LongType kSmallTileBytes = 4096;
 constexpr LongType kBytesPerNeighbour = 128;
 /// Rows of up to this many elements are too short to be read fast one by one.
 constexpr LongType kLongestStub = 512;
+/// Rows that fill this many bytes of lanes are read faster one by one than as columns.
+constexpr int kStubBytes = 320;
 /// What a layer reads of each row at least, where its stores are transposed.
 constexpr LongType kShortestRunBytes = 512;
 /// Scattered stores matter for TADs of up to this many bytes.
@@ -165,8 +167,9 @@ SD_INLINE void chooseLanes(Schedule& schedule, const Job& job, const Kernels& ke
   const bool fewLanes = lane.axis->extent < kFewLanes;
   const bool isInnermost = xDistanceOf(along) <= xDistanceOf(*lane.axis);
   const bool isLong = along.extent >= kernels.shortestRow;
-  schedule.byRows =
-      fewLanes ? isInnermost || isLong || lane.axis->extent < kernels.vectorLanes / 4 : isInnermost && isLong;
+  const bool onlyRowsFill = along.extent >= kernels.vectorLanes && lane.axis->extent < kernels.vectorLanes;
+  schedule.byRows = fewLanes ? isInnermost || isLong || lane.axis->extent < kernels.vectorLanes / 4
+                             : isInnermost && (isLong || onlyRowsFill);
   if (schedule.neighbours > 1) schedule.byRows = false;
   schedule.pieceStride = along.stride;
 
@@ -273,7 +276,8 @@ std::optional<Axis> spreadStubbyRows(Plan& plan, const Kernels& kernels) {
   const LongType stub = plan.reduced[0].extent;
   if (!canSpreadInnermost(plan) || plan.reduced[1].extent < kFewLanes) return {};
   const LongType height = plan.length / stub;
-  const bool isStubby = stub < 2 * LongType{kernels.shortestRow} && height >= kBytesPerNeighbour / kernels.laneBytes;
+  const int shortestWhole = std::clamp(kStubBytes / kernels.laneBytes, kernels.shortestRow, 2 * kernels.shortestRow);
+  const bool isStubby = stub < shortestWhole && height >= kBytesPerNeighbour / kernels.laneBytes;
   // With too few outputs to be the lanes, rows would take a pass over memory for each.
   const bool isSkipping =
       plan.kept[0].extent > 1 && plan.kept[0].extent < kFewLanes && stub <= kLongestStub && height >= kLongestStub;

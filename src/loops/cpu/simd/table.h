@@ -8,6 +8,16 @@
 
 namespace tadpole::cpu::TADPOLE_ISA {
 
+/// The more steps across the lanes a row takes, the longer it must be to pay for them.
+template <class F>
+constexpr int shortestRow() {
+  using Partial = typename F::Partial;
+  if (sizeof(Partial) <= 8 || F::kPair) return 24;
+  if (folds::Indexed<Partial>) return std::clamp<int>(192 / sizeof(typename F::Lane), 40, kLongestColumnPiece);
+  if (!folds::kHasCompanion<Partial> || Run<F>::kElementBytes == 8) return 40;
+  return std::is_same_v<typename F::Lane, float> ? 96 : 56;
+}
+
 template <class F>
 consteval Kernels makeKernels(DataType convertsTo) {
   using Partial = typename F::Partial;
@@ -25,7 +35,7 @@ consteval Kernels makeKernels(DataType convertsTo) {
                   .vectorLanes = Run<F>::kWidth,
                   .laneBytes = sizeof(typename F::Lane),
                   .elementBytes = Run<F>::kElementBytes,
-                  .shortestRow = std::max(Run<F>::kWidth, sizeof(Partial) > 8 && !F::kPair ? 40 : 24),
+                  .shortestRow = std::max(Run<F>::kWidth, shortestRow<F>()),
                   .longestRow = kVectorsInRowPiece * Run<F>::kWidth,
                   .partialFields = kFields,
                   .convertsTo = convertsTo};

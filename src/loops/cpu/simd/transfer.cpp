@@ -30,7 +30,8 @@ class Gatherer {
         length_(gather.length) {}
 
   void run() const {
-    if (rowStride_ == 1 && rows_ > 1 && length_ >= kWidth && stride_ != 0 && stride_ != 1) return transpose();
+    if (rowStride_ == 1 && rows_ > 1 && length_ > 1 && stride_ != 0 && stride_ != 1)
+      return length_ >= kWidth ? transpose() : transposeNarrow(*this);
     for (int row = 0; row < rows_; ++row) copyRow(to_ + row * pitch_, from_ + row * rowStride_);
   }
 
@@ -130,18 +131,20 @@ class Gatherer {
     }
   }
 
-  /// Transposes within each block: kBlock vectors in log2(kBlock) rounds of a perfect shuffle.
-  static void shuffle(V (&v)[kBlock]) {
+  /// Transposes within each block of kSide lanes, in log2(kSide) rounds of a perfect shuffle.
+  template <class Vector, int kSide>
+  static void shuffle(Vector (&v)[kSide]) {
+    const hn::DFromV<Vector> tag;
     TADPOLE_UNROLL
-    for (int round = 1; round < kBlock; round *= 2) {
-      V next[kBlock];
+    for (int round = 1; round < kSide; round *= 2) {
+      Vector next[kSide];
       TADPOLE_UNROLL
-      for (int i = 0; i < kBlock / 2; ++i) {
-        next[2 * i] = hn::InterleaveLower(Tag<T>(), v[i], v[i + kBlock / 2]);
-        next[2 * i + 1] = hn::InterleaveUpper(Tag<T>(), v[i], v[i + kBlock / 2]);
+      for (int i = 0; i < kSide / 2; ++i) {
+        next[2 * i] = hn::InterleaveLower(tag, v[i], v[i + kSide / 2]);
+        next[2 * i + 1] = hn::InterleaveUpper(tag, v[i], v[i + kSide / 2]);
       }
       TADPOLE_UNROLL
-      for (int i = 0; i < kBlock; ++i) v[i] = next[i];
+      for (int i = 0; i < kSide; ++i) v[i] = next[i];
     }
   }
 
@@ -167,16 +170,20 @@ class Gatherer {
                                                               int rows, int vectors) {
     const ptrdiff_t lastRow = rows - kBlock;
     for (; vectors > 0; --vectors, to += kWidth, from += kWidth * stride) {
-      fetchAhead(from, 2 * kAhead, kVectorBytes * stride);
-      if (rows <= kBlock / 2) {
-        transposeBlock<kBlock / 2>(to, pitch, from, stride, rows);
-      } else if (rows < kBlock) {
-        transposeBlock(to, pitch, from, stride, rows);
-      } else {
-        for (ptrdiff_t row = 0; row < lastRow; row += kBlock)
-          transposeBlock(to + row * pitch, pitch, from + row, stride);
-        transposeBlock(to + lastRow * pitch, pitch, from + lastRow, stride);
+      if (rows < kBlock) {
+        fetchAhead(from, 2 * kAhead, kVectorBytes * stride);
+        rows <= kBlock / 2 ? transposeBlock<kBlock / 2>(to, pitch, from, stride, rows)
+                           : transposeBlock(to, pitch, from, stride, rows);
+        continue;
       }
+      // Prefetches in one long burst would wait for each other.
+      ptrdiff_t row = 0;
+      for (; row < lastRow; row += kBlock) {
+        fetchAhead(from + row * kWidth, 2 * kAhead, kVectorBytes * kBlock);
+        transposeBlock(to + row * pitch, pitch, from + row, stride);
+      }
+      fetchAhead(from + row * kWidth, 2 * kAhead, kVectorBytes * (stride - row));
+      transposeBlock(to + lastRow * pitch, pitch, from + lastRow, stride);
     }
   }
 
@@ -187,7 +194,7 @@ class Gatherer {
     };
     if (tryDeinterleave(to_, from_, rows_, single)) return;
     const ptrdiff_t reach = folds::maxOf(rows_, kBlock) - 1;
-    const bool isStream = stride_ > 0 && stride_ <= 2 * (reach + 1) && stride_ * kVectorBytes <= kAhead;
+    const bool isStream = stride_ > 0 && stride_ <= 2 * (reach + 1) && stride_ * kVectorBytes <= 2 * kAhead;
     const int streamed = isStream && reach < end_ - (from_ + (length_ - 1) * stride_) ? length_ / kWidth : 0;
     transposeStream(to_, pitch_, from_, stride_, rows_, streamed);
     const auto whole = [&](int start) {
@@ -202,6 +209,50 @@ class Gatherer {
       }
     };
     cover(from_, reach, whole, single, streamed * kWidth);
+  }
+
+  /// Merges kWays vectors at a time into dense rows of that length.
+  template <int kWays>
+  void interleave() const {
+    const Tag<T> tag;
+    for (int next = 0; next < rows_; next += kWidth) {
+      const ptrdiff_t row = folds::minOf(next, rows_ - kWidth);
+      const auto way = [&](int i) { return hn::LoadU(tag, from_ + i * stride_ + row); };
+      if constexpr (kWays == 2) hn::StoreInterleaved2(way(0), way(1), tag, to_ + 2 * row);
+      if constexpr (kWays == 3) hn::StoreInterleaved3(way(0), way(1), way(2), tag, to_ + 3 * row);
+      if constexpr (kWays == 4) hn::StoreInterleaved4(way(0), way(1), way(2), way(3), tag, to_ + 4 * row);
+    }
+  }
+
+  /// Covers the tile with the largest squares that fit it, the last ones overlapping.
+  template <int kSide = kBlock>
+  void transposeSquares() const {
+    if constexpr (kSide > 2) {
+      if (folds::minOf(rows_, length_) < kSide) return transposeSquares<kSide / 2>();
+    }
+    const hn::FixedTag<T, kSide> tag;
+    for (int nextRow = 0; nextRow < rows_; nextRow += kSide) {
+      const ptrdiff_t row = folds::minOf(nextRow, rows_ - kSide);
+      for (int next = 0; next < length_; next += kSide) {
+        const ptrdiff_t start = folds::minOf(next, length_ - kSide);
+        hn::Vec<decltype(tag)> v[kSide];
+        TADPOLE_UNROLL
+        for (int i = 0; i < kSide; ++i) v[i] = hn::LoadU(tag, from_ + (start + i) * stride_ + row);
+        shuffle(v);
+        TADPOLE_UNROLL
+        for (int i = 0; i < kSide; ++i) hn::StoreU(v[i], tag, to_ + (row + i) * pitch_ + start);
+      }
+    }
+  }
+
+  /// Transposes into rows that are shorter than a vector. `self` is a copy, which the stores cannot alias.
+  [[gnu::noinline, gnu::flatten]] static void transposeNarrow(const Gatherer self) {
+    if (self.pitch_ == self.length_ && self.rows_ >= kWidth) {
+      if (self.length_ == 2) return self.interleave<2>();
+      if (self.length_ == 3) return self.interleave<3>();
+      if (self.length_ == 4) return self.interleave<4>();
+    }
+    self.transposeSquares();
   }
 
   T* to_;
