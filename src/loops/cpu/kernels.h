@@ -25,6 +25,8 @@ inline constexpr int kRowPieceBytes = 16 << 10;
 inline constexpr int kLongestColumnPiece = 120;
 /// A column piece adds up in chains of this many rows. One of no more has a load of its own for each row.
 inline constexpr int kShortColumnPiece = 32;
+/// What the rows of a column piece have on its way from memory, all together, at least.
+inline constexpr int kColumnBytesAhead = 8 << 10;
 /// The all-pairs kernel has one chain for each pair.
 inline constexpr int kLongestPairPiece = 48;
 /// Its block: TADs of x, by TADs of y across the lanes.

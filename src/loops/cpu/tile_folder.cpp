@@ -72,8 +72,12 @@ void TileFolder::foldSlab(Workspace& workspace, const Slab& slab, bool replace) 
     summarizeTransposed(workspace, slab);
   } else {
     Slab layer = slab;
+    // A small layer is done too soon for a prefetch of the very next to arrive.
+    const int layerBytes = std::max(slab.lanes * slab.length * job_.elementBytes, 1);
+    const int lead = slab.layers == 1 ? 1 : std::min<int>(ceilDiv(kColumnBytesAhead, layerBytes), slab.layers);
     for (int i = 0; i < slab.layers; ++i, layer.at = layer.at + schedule_.layerStride) {
-      layer.toNext = i + 1 < slab.layers ? schedule_.layerStride : slab.toNext + schedule_.layerStride * -i;
+      layer.toNext = i + lead < slab.layers ? schedule_.layerStride * lead
+                                            : slab.toNext + schedule_.layerStride * (lead - slab.layers);
       schedule_.byRows ? summarizeRows(workspace, layer, i * slab.lanes)
                        : summarizeColumns(workspace, layer, i * slab.lanes);
     }

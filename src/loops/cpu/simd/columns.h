@@ -13,10 +13,10 @@ struct ColumnStrip {
   ptrdiff_t ahead;
 
   /// Each row is prefetched where the next columns are, and from near its end, in the strip's next block.
-  SD_INLINE ColumnStrip(const Strip& strip, int lanes, ptrdiff_t lane, int vectorLanes, int abreast)
+  SD_INLINE ColumnStrip(const Strip& strip, int lanes, ptrdiff_t lane, int vectorLanes, ptrdiff_t leadBytes)
       : data(strip.data + lane * strip.advance), step(strip.step), advance(vectorLanes * strip.advance) {
     const ptrdiff_t width = lanes * strip.advance;
-    const ptrdiff_t lead = folds::minOf(width, folds::maxOf(6 * kLineBytes, abreast * advance));
+    const ptrdiff_t lead = folds::minOf(width, leadBytes);
     ahead = lane * strip.advance + lead < width ? lead : lead - width + strip.ahead;
   }
 };
@@ -127,12 +127,16 @@ template <class F, bool kGuessing, int kAbreast, bool kShort = false>
 SD_INLINE int summarizeColumnsFrom(int next, const Block& block, const folds::Settings& settings, char* summaries) {
   constexpr int kWidth = Run<F>::kWidth * kAbreast;
   if (block.lanes < kWidth) return next;
+  // The fewer the rows, the further along each the prefetches must run to keep memory busy.
+  const ptrdiff_t lead =
+      folds::maxOf<ptrdiff_t>(folds::maxOf<ptrdiff_t>(6 * kLineBytes, kAbreast * Run<F>::kVectorStep),
+                              kColumnBytesAhead / folds::maxOf(block.length, 1) & -kLineBytes);
   for (; next < block.lanes; next += kWidth) {
     // A ragged end repeats a few columns, or is left to a narrower loop.
     if (kAbreast > 4 && block.lanes - next <= kWidth * 3 / 4) break;
     const ptrdiff_t lane = folds::minOf(next, block.lanes - kWidth);
-    const ColumnPiece<F, kAbreast, kShort> piece({block.x, block.lanes, lane, Run<F>::kWidth, kAbreast},
-                                                 {block.y, block.lanes, lane, Run<F>::kWidth, kAbreast}, block.length);
+    const ColumnPiece<F, kAbreast, kShort> piece({block.x, block.lanes, lane, Run<F>::kWidth, lead},
+                                                 {block.y, block.lanes, lane, Run<F>::kWidth, lead}, block.length);
     bool holds = true;
     auto summary = summaryOf<F, kGuessing>(piece, settings, holds);
     if (!holds) break;
