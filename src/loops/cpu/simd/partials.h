@@ -120,16 +120,26 @@ template <class Partial>
     constexpr int kBatch = 256;
     alignas(kWidestVectorBytes) Value values[kBatch];
     const int bytes = sizeOf(target.type);
-    const bool isDirect = bytes == sizeof(Value) && (stride == 1 || lanes == 1);
+    // An extreme goes straight to an output of its key's width, since the way through 64 bits would cost the most.
+    constexpr bool kIsKey = std::is_integral_v<Value> && sizeof(Partial) < sizeof(Value);
+    using Direct = std::conditional_t<kIsKey, SignedOfSize<kIsKey ? sizeof(Partial) : 8>, Value>;
+    const bool isDirect = bytes == sizeof(Direct) && (stride == 1 || lanes == 1);
     for (int start = 0; start < lanes; start += kBatch) {
       const int count = folds::minOf(kBatch, lanes - start);
       char* to = z + start * stride * bytes;
       // Stores that miss the cache would hold up the next tile's set-up.
       for (int line = kLineBytes; stride == 1 && line <= count * bytes; line += kLineBytes) prefetch(to, line + 2048);
-      Value* results = isDirect ? reinterpret_cast<Value*>(to) : values;
-      TADPOLE_INDEPENDENT
-      for (ptrdiff_t lane = 0; lane < count; ++lane)
-        results[lane] = canonical(valueOf(loadPartial<Partial>(partials, firstLane + start + lane)));
+      const auto finishAs = [&]<class Result>(Result* results) {
+        TADPOLE_INDEPENDENT
+        for (ptrdiff_t lane = 0; lane < count; ++lane)
+          results[lane] =
+              static_cast<Result>(canonical(valueOf(loadPartial<Partial>(partials, firstLane + start + lane))));
+      };
+      if constexpr (kIsKey) {
+        isDirect ? finishAs(reinterpret_cast<Direct*>(to)) : finishAs(values);
+      } else {
+        finishAs(isDirect ? reinterpret_cast<Value*>(to) : values);
+      }
       if (!isDirect) store(values, count, target.type, to, stride);
     }
   });

@@ -15,7 +15,8 @@ constexpr int shortestRow() {
   if (sizeof(Partial) <= 8 || F::kPair) return 24;
   if (folds::Indexed<Partial>) return std::clamp<int>(192 / sizeof(typename F::Lane), 40, kLongestColumnPiece);
   if (!folds::kHasCompanion<Partial> || Run<F>::kElementBytes == 8) return 40;
-  return std::is_same_v<typename F::Lane, float> ? 96 : 56;
+  if (!std::is_same_v<typename F::Lane, float>) return 56;
+  return Run<F>::kElementBytes == 2 ? kLongestColumnPiece + 1 : 96;
 }
 
 template <class F>
