@@ -21,6 +21,18 @@ template <class Sum, class Piece, class R>
 TADPOLE_INLINE Array<R, 2> rescuedProducts(const Piece& piece, R plain) {
   const R level = levelOf(absOf(plain));
   const R factor = unitPower(-level);
+#ifndef __CUDA_ARCH__
+  // NaNs and zeros in the data lead here too. They need none of the choices below, which are slow on vectors.
+  const auto isTiny = level < R(0);
+  const auto addSmaller = [](auto total, auto x, auto y) { return total + minOf(absOf(x), absOf(y)); };
+  if (!anyLane(isTiny) || !anyLane(isTiny && R(0) < sumOf<Sum>(piece, addSmaller))) {
+    if (!anyLane(R(0) < level)) return arrayOf(plain, level + level);
+    const Scaled<R> shrink{factor};
+    const auto shrunk =
+        sumOf<Sum>(piece, [&](auto total, auto x, auto y) { return mulAdd(shrink(x), shrink(y), total); });
+    return arrayOf(select(isNan(shrunk), plain, shrunk), level + level);
+  }
+#endif
   const auto scaled = sumOf<Sum>(piece, [&](auto total, auto x, auto y) {
     // A tiny product may have a large operand, which must not grow; the other one then grows twice.
     using V = decltype(x);
