@@ -1,6 +1,8 @@
 // Views, dimension lists, empty arrays and counts beyond 32 bits.
 #include "contract/target.h"
+#include "oracle/oracle.h"
 #include "support/pages.h"
+#include "support/random.h"
 
 namespace tadpole::test {
 namespace {
@@ -59,6 +61,32 @@ TEST_P(EveryTarget, EachOperandHasItsOwnStrides) {
   const Tensor y = tensorOf(kFloat32, {1, 0, 0, 3, 2, 1}, {{2, 3}, {1, 2}});
   EXPECT_EQ(scalar("dot", x, {.y = y}), 28);
   EXPECT_EQ(reduce("dot", x, {{1}, y}), (Values{7, 21}));
+}
+
+TEST_P(EveryTarget, LongSlidingWindowsAreSummed) {
+  // Output k adds up 257 k + i + j, for i below 512 and j below 257.
+  const Tensor x = tensorOf(kFloat32, counting(1025), {{2, 512, 257}, {257, 1, 1}});
+  EXPECT_EQ(reduce("sum", x, {.dims = {1, 2}, .output = kFloat64}), (Values{50462464, 84279552}));
+}
+
+TEST_P(EveryTarget, LargeViewsOfAnyStridesGetAPlan) {
+  if (context().device != kHost) GTEST_SKIP() << "it is about the host's tiles";
+  Random random(1);
+  for (int i = 0; i < 20000; ++i) {
+    Call call{.op = opNamed(random.pick({"sum", "argmax", "variance", "count_nonzero"}))};
+    call.x.type = random.pick({kUint8, kFloat16, kFloat32, kFloat64});
+    Longs& extents = call.x.view.extents;
+    Longs steps{0, 1, 1, 2};
+    for (int64_t axis = 0, rank = random.between(2, 4); axis < rank; ++axis) {
+      extents.push_back(random.between(1, random.pick({4, 20, 130, 600, 1100, 5000})));
+      call.x.view.strides.push_back(axis == 0 ? 1 : random.pick(steps) * random.pick({1, 1, 1, -1}));
+      steps.insert(steps.end(), 3, extents.back() * call.x.view.strides.back());
+      if (random.oneIn(2)) call.dims.push_back(axis);
+    }
+    call.z.type = outputTypes(call.op, call.x.type).front();
+    call.z.view = rowMajor(call.outputExtents());
+    ASSERT_THAT(explain(context(), call, {}), testing::HasSubstr(" tiles in ")) << toText(call);
+  }
 }
 
 TEST_P(EveryTarget, DataMayStartAnywhereInACacheLine) {

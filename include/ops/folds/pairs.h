@@ -24,8 +24,8 @@ TADPOLE_INLINE Array<R, 2> rescuedProducts(const Piece& piece, R plain) {
 #ifndef __CUDA_ARCH__
   // NaNs and zeros in the data lead here too. They need none of the choices below, which are slow on vectors.
   const auto isTiny = level < R(0);
-  const auto addSmaller = [](auto total, auto x, auto y) { return total + minOf(absOf(x), absOf(y)); };
-  if (!anyLane(isTiny) || !anyLane(isTiny && R(0) < sumOf<Sum>(piece, addSmaller))) {
+  const auto keepSmaller = [](auto& most, auto x, auto y) { most[0] = maxOf(most[0], minOf(absOf(x), absOf(y))); };
+  if (!anyLane(isTiny) || !anyLane(isTiny && R(0) < piece.template reduce<1>(Greater{}, Sum(0), keepSmaller)[0])) {
     if (!anyLane(R(0) < level)) return arrayOf(plain, level + level);
     const Scaled<R> shrink{factor};
     const auto shrunk =

@@ -23,9 +23,9 @@ inline constexpr int kChainedVectors = 128;
 inline constexpr int kRowPieceBytes = 16 << 10;
 /// Positions and counts in a column piece must fit an 8-bit lane.
 inline constexpr int kLongestColumnPiece = 120;
-/// A column piece adds up in chains of this many rows. One of no more has a load of its own for each row.
+/// A column piece adds up in chains of this many rows. A piece of one chain may be unrolled.
 inline constexpr int kShortColumnPiece = 32;
-/// What the rows of a column piece have on its way from memory, all together, at least.
+/// What the prefetches of a short column piece aim to have on the way, over all its rows.
 inline constexpr int kColumnBytesAhead = 8 << 10;
 /// The all-pairs kernel has one chain for each pair.
 inline constexpr int kLongestPairPiece = 48;
@@ -35,7 +35,8 @@ inline constexpr int kPairLanes = kTileLanes / kPairRows;
 
 /// Rows that lie so far apart share a few sets of a cache whose sets repeat with this period.
 constexpr bool liesAboutMultiple(ptrdiff_t rowBytes, ptrdiff_t period) {
-  return rowBytes > period / 2 && (rowBytes + 16) % period <= 32;
+  const ptrdiff_t distance = rowBytes < 0 ? -rowBytes : rowBytes;
+  return distance > period / 2 && (distance + 16) % period <= 32;
 }
 
 /// Partials or summaries, stored field by field so that loops over them vectorise.

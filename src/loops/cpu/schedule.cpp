@@ -24,10 +24,10 @@ constexpr LongType kInterleavedLanes = 256;
 constexpr LongType kSmallTileBytes = 4096;
 /// Neighbours merge one by one, which this many bytes for each make up for.
 constexpr LongType kBytesPerNeighbour = 128;
-/// Rows of up to this many elements are too short to be read fast one by one.
-constexpr LongType kLongestStub = 512;
-/// Rows that fill this many bytes of lanes are read faster one by one than as columns.
+/// Rows under another reduced axis are read as columns until they fill this many bytes of lanes, or where the outputs
+/// are few, up to this many elements.
 constexpr int kStubBytes = 320;
+constexpr LongType kLongestStub = 512;
 /// What a layer reads of each row at least, where its stores are transposed.
 constexpr LongType kShortestRunBytes = 512;
 /// Scattered stores matter for TADs of up to this many bytes.
@@ -40,8 +40,8 @@ constexpr LongType kMostTasks = 256;
 /// Input bytes for each byte of saved partials, which are merged by fewer threads than made them.
 constexpr LongType kInputPerSaved = 128;
 
-/// Columns that are gathered, or of two short pieces at most, take short ones. Rows that lie about a multiple of 32 KiB
-/// apart share a few sets of the second cache, and so are taken in halves.
+/// Columns that are gathered take short pieces, as do those of two at most whose rows spread over the nearest cache.
+/// Rows that lie about a multiple of 32 KiB apart share a few sets of the second cache, and so are taken in halves.
 LongType columnPieceFor(LongType rows, LongType rowBytes, LongType laneStride) {
   if (laneStride != 1 || (rows <= 2 * kShortColumnPiece && !liesAboutMultiple(rowBytes, 1 << 10)))
     return kShortColumnPiece;
@@ -203,7 +203,7 @@ SD_INLINE void chooseLanes(Schedule& schedule, const Job& job, const Kernels& ke
     mostLanes = plan.length > kLongestColumnPiece ? kMostTileLanes : kTileLanes;
   }
   const LongType multiple = laneMultiple(schedule, kernels);
-  if (schedule.neighbours > 1) mostLanes -= mostLanes % multiple;
+  if (schedule.neighbours > 1) mostLanes = std::max(mostLanes - mostLanes % multiple, multiple);
   const Blocked lanes{lane.index, evenBlock(lane.axis->extent, mostLanes, multiple)};
   schedule.lanes = lane.isKept ? Lanes::Outputs : Lanes::OuterRows;
   (lane.isKept ? schedule.kept.first : schedule.reduced.second) = lanes;
@@ -264,7 +264,8 @@ Schedule scheduleFor(const Job& job, const Kernels& kernels, int maxThreads, int
       std::min(plan.outputs * plan.length, kCountless) * bytesEach + std::min(plan.outputs, kCountless) * 8;
   schedule.chunks = 1;
   schedule.threads = 1;
-  // One core reads rows from its own cache so fast that a team needs twice the bytes to pay.
+  // One core reads rows from its own cache so fast that a team needs twice the bytes to pay. Arg ops are that fast only
+  // with the widest vectors.
   const bool isFast =
       schedule.byRows && (fold != Fold::ArgExtremum || kernels.vectorLanes * kernels.laneBytes == kWidestVectorBytes);
   if (schedule.bytes >= sd::OmpLaunchHelper::kParallelBytes * (isFast ? 2 : 1))

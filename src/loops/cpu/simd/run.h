@@ -128,7 +128,7 @@ SD_INLINE auto track(const Vectors& vectors, int count, Key key, Vector<Lane> po
 }
 
 /// A piece's summary, or with kGuessing a guess at it. Unusual data comes in runs, so after a guess that does not hold,
-/// loops do not guess at the rest of their block.
+/// a loop leaves the rest of its block to the next.
 template <class F, bool kGuessing, class Piece>
 SD_INLINE auto summaryOf(const Piece& piece, const folds::Settings& settings, [[maybe_unused]] bool& holds) {
   if constexpr (kGuessing) {

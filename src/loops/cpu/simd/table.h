@@ -8,13 +8,15 @@
 
 namespace tadpole::cpu::TADPOLE_ISA {
 
-/// The more steps across the lanes a row takes, the longer it must be to pay for them.
+/// The more steps across the lanes a row takes, the longer it must be to pay for them. The lengths are where
+/// the two patterns were measured to cross.
 template <class F>
 constexpr int shortestRow() {
   using Partial = typename F::Partial;
   if (sizeof(Partial) <= 8 || F::kPair) return 24;
   if (folds::Indexed<Partial>) return std::clamp<int>(192 / sizeof(typename F::Lane), 40, kLongestColumnPiece);
-  if (!folds::kHasCompanion<Partial> || Run<F>::kElementBytes == 8) return 40;
+  constexpr bool kIsVariance = folds::kHasCompanion<Partial>;
+  if (!kIsVariance || Run<F>::kElementBytes == 8) return 40;
   if (!std::is_same_v<typename F::Lane, float>) return 56;
   return Run<F>::kElementBytes == 2 ? kLongestColumnPiece + 1 : 96;
 }
