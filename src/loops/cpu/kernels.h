@@ -25,8 +25,8 @@ inline constexpr int kRowPieceBytes = 16 << 10;
 inline constexpr int kLongestColumnPiece = 120;
 /// A column piece adds up in chains of this many rows. A piece of one chain may be unrolled.
 inline constexpr int kShortColumnPiece = 32;
-/// What the prefetches of a short column piece aim to have on the way, over all its rows.
-inline constexpr int kColumnBytesAhead = 8 << 10;
+/// What prefetches aim to have on the way, over all the streams that a loop reads.
+inline constexpr int kBytesAhead = 8 << 10;
 /// The all-pairs kernel has one chain for each pair.
 inline constexpr int kLongestPairPiece = 48;
 /// Its block: TADs of x, by TADs of y across the lanes.

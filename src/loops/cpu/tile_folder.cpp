@@ -3,8 +3,8 @@
 namespace tadpole::cpu {
 
 namespace {
-/// How far ahead memory is prefetched, in bytes.
-constexpr LongType kAhead = 4096;
+/// How far ahead each operand is prefetched, in bytes, where there are two.
+constexpr LongType kAhead = kBytesAhead / 2;
 /// Gaps between rows up to this many bytes are fetched with them.
 constexpr LongType kFetchedGap = 256;
 }  // namespace
@@ -74,7 +74,7 @@ void TileFolder::foldSlab(Workspace& workspace, const Slab& slab, bool replace) 
     Slab layer = slab;
     // A small layer is done too soon for a prefetch of the very next to arrive.
     const int layerBytes = std::max(slab.lanes * slab.length * job_.elementBytes, 1);
-    const int lead = slab.layers == 1 ? 1 : std::min<int>(ceilDiv(kColumnBytesAhead, layerBytes), slab.layers);
+    const int lead = slab.layers == 1 ? 1 : std::min<int>(ceilDiv(kBytesAhead, layerBytes), slab.layers);
     for (int i = 0; i < slab.layers; ++i, layer.at = layer.at + schedule_.layerStride) {
       layer.toNext = i + lead < slab.layers ? schedule_.layerStride * lead
                                             : slab.toNext + schedule_.layerStride * (lead - slab.layers);
@@ -107,7 +107,7 @@ SD_INLINE void TileFolder::summarizeRows(Workspace& workspace, const Slab& slab,
       const LongType offset = slab.at.*operand + lane * step;
       if (!stager_.isDirect(along.*operand, length))
         return stager_.stage(source, {offset, step, along.*operand, count, length}, pitch, stage, workspace);
-      if (!hasGaps(step)) return stager_.direct(source, offset, step, kAhead);
+      if (!hasGaps(step)) return stager_.direct(source, offset, step, isPair ? kAhead : kBytesAhead);
       const LongType ahead = isLeading ? slab.toNext.*operand - (lanes - lead) * step : lead * step;
       return stager_.direct(source, offset, step, ahead * job_.elementBytes);
     };

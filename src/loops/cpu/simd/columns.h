@@ -130,7 +130,7 @@ SD_INLINE int summarizeColumnsFrom(int next, const Block& block, const folds::Se
   // The fewer the rows, the further along each the prefetches must run to keep memory busy.
   const ptrdiff_t lead =
       folds::maxOf<ptrdiff_t>(folds::maxOf<ptrdiff_t>(6 * kLineBytes, kAbreast * Run<F>::kVectorStep),
-                              kColumnBytesAhead / folds::maxOf(block.length, 1) & -kLineBytes);
+                              kBytesAhead / folds::maxOf(block.length, 1) & -kLineBytes);
   for (; next < block.lanes; next += kWidth) {
     // A ragged end repeats a few columns, or is left to a narrower loop.
     if (kAbreast > 4 && block.lanes - next <= kWidth * 3 / 4) break;
