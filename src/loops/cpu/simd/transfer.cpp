@@ -14,7 +14,7 @@ class Gatherer {
   using V = hn::Vec<Tag<T>>;
   static constexpr int kWidth = kLanes<T>;
   static constexpr ptrdiff_t kBytes = sizeof(T);
-  static constexpr ptrdiff_t kAhead = 4096;
+  static constexpr ptrdiff_t kAhead = kBytesAhead / 2;
   /// Shuffles work within blocks of 16 bytes.
   static constexpr int kBlock = 16 / sizeof(T);
 
@@ -58,7 +58,7 @@ class Gatherer {
   template <int kWays, class Single>
   void deinterleave(T* to, const T* from, int rows, Single single) const {
     const auto whole = [&](int start) {
-      fetchAhead(from + start * kWays, rows > 1 ? 2 * kAhead : kAhead, kWays * kVectorBytes);
+      fetchAhead(from + start * kWays, rows > 1 ? kBytesAhead : kAhead, kWays * kVectorBytes);
       V v[4];
       if constexpr (kWays == 2) hn::LoadInterleaved2(Tag<T>(), from + start * 2, v[0], v[1]);
       if constexpr (kWays == 3) hn::LoadInterleaved3(Tag<T>(), from + start * 3, v[0], v[1], v[2]);
@@ -171,7 +171,7 @@ class Gatherer {
     const ptrdiff_t lastRow = rows - kBlock;
     for (; vectors > 0; --vectors, to += kWidth, from += kWidth * stride) {
       if (rows < kBlock) {
-        fetchAhead(from, 2 * kAhead, kVectorBytes * stride);
+        fetchAhead(from, kBytesAhead, kVectorBytes * stride);
         rows <= kBlock / 2 ? transposeBlock<kBlock / 2>(to, pitch, from, stride, rows)
                            : transposeBlock(to, pitch, from, stride, rows);
         continue;
@@ -179,10 +179,10 @@ class Gatherer {
       // Prefetches in one long burst would wait for each other.
       ptrdiff_t row = 0;
       for (; row < lastRow; row += kBlock) {
-        fetchAhead(from + row * kWidth, 2 * kAhead, kVectorBytes * kBlock);
+        fetchAhead(from + row * kWidth, kBytesAhead, kVectorBytes * kBlock);
         transposeBlock(to + row * pitch, pitch, from + row, stride);
       }
-      fetchAhead(from + row * kWidth, 2 * kAhead, kVectorBytes * (stride - row));
+      fetchAhead(from + row * kWidth, kBytesAhead, kVectorBytes * (stride - row));
       transposeBlock(to + lastRow * pitch, pitch, from + lastRow, stride);
     }
   }
@@ -194,7 +194,7 @@ class Gatherer {
     };
     if (tryDeinterleave(to_, from_, rows_, single)) return;
     const ptrdiff_t reach = folds::maxOf(rows_, kBlock) - 1;
-    const bool isStream = stride_ > 0 && stride_ <= 2 * (reach + 1) && stride_ * kVectorBytes <= 2 * kAhead;
+    const bool isStream = stride_ > 0 && stride_ <= 2 * (reach + 1) && stride_ * kVectorBytes <= kBytesAhead;
     const int streamed = isStream && reach < end_ - (from_ + (length_ - 1) * stride_) ? length_ / kWidth : 0;
     transposeStream(to_, pitch_, from_, stride_, rows_, streamed);
     const auto whole = [&](int start) {
