@@ -16,6 +16,7 @@
 //   count(test)
 //   first(), length()
 //   isLong(), sample()                   optional, for one TAD: a short piece of a long one's elements
+//   giveUp()                             optional: has the loop drop this summary, and fold the piece again without it
 // A partial has
 //   identity(), from(summary, place), merge(other, settings), fields(visitor)
 //   finish(settings, target, emit)       calls emit once, with a function from a partial to a double or an int64_t
@@ -88,6 +89,18 @@ inline constexpr bool kHasCompanion = requires {
 /// A partial that can be final before the end of its TAD.
 template <class Partial>
 concept Settles = Partial::kSettles;
+
+/// Whether a fold should take its slow path for a piece that `isUnusual`. A loop's fastest piece gives up instead, and
+/// so has no such path to share its registers with.
+template <class Piece>
+TADPOLE_INLINE bool redoes([[maybe_unused]] const Piece& piece, bool isUnusual) {
+  if constexpr (requires { piece.giveUp(); }) {
+    if (isUnusual) piece.giveUp();
+    return false;
+  } else {
+    return __builtin_expect(isUnusual, 0);
+  }
+}
 
 /// One sum over a piece: `step(total, x, y)` returns the next total.
 template <class Sum, class Piece, class Step>

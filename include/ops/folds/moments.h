@@ -96,14 +96,17 @@ struct Spread {
 
   TADPOLE_INLINE static Spread identity() { return {0, Mean::of(0, {0}), Total<Real>::zero()}; }
 
-  /// A summary is [a pivot's bits, the sum of the distances from it, that of their squares, their level].
+  /// A summary is [a pivot's bits, the mean's distance from it, the sum of squares], and then their level, unless the
+  /// element type is too narrow to need one.
   template <class Summary>
   TADPOLE_INLINE static Spread from(const Summary& summary, const Place& place) {
     const double count = place.length;
-    const double offset = summary[1] * reciprocal(count);
-    const double squares = summary[2] - summary[1] * offset;
-    return {count, Mean::of(as<Pivot>(summary[0]), {offset, unitPower(summary[3])}),
-            Total<Real>::of(squares < 0 ? 0 : squares, 2 * summary[3])};
+    if constexpr (Summary::kSize == 3) {
+      return {count, Mean::of(as<Pivot>(summary[0]), {summary[1]}), Total<Real>::of(summary[2])};
+    } else {
+      return {count, Mean::of(as<Pivot>(summary[0]), {summary[1], unitPower(summary[3])}),
+              Total<Real>::of(summary[2], 2 * summary[3])};
+    }
   }
 
   TADPOLE_INLINE void merge(const Spread& other, const Settings& /*settings*/) {
@@ -179,23 +182,43 @@ struct Moments : FoldBase {
     const R rounder(0x1.8p52);
     const R pivot = sums[0] * R(reciprocal(static_cast<double>(piece.length()))) + rounder - rounder;
     const R rest = sums[0] - pivot * R(piece.length());
-    return arrayOf(pivot, rest, sums[1] - pivot * (sums[0] + rest), R(0));
+    return summaryOf(piece, pivot, arrayOf(rest, sums[1] - pivot * (sums[0] + rest)), R(0));
+  }
+
+  /// Moves the sums of the distances from a pivot, and of their squares, to the mean.
+  template <class Piece, class Pivot, class R>
+  TADPOLE_INLINE static auto summaryOf(const Piece& piece, Pivot pivot, const Array<R, 2>& sums,
+                                       [[maybe_unused]] R level) {
+    const R offset = sums[0] * R(reciprocal(static_cast<Real>(piece.length())));
+    const R squares = absOf(mulAdd(-offset, sums[0], sums[1]));
+    if constexpr (kSpansItsLanes<T>) {
+      return arrayOf(as<Real>(pivot), offset, squares, level);
+    } else {
+      return arrayOf(as<Real>(pivot), offset, squares);
+    }
   }
 
   template <class Piece>
   TADPOLE_INLINE static auto fromPivot(const Piece& piece) {
     if constexpr (requires { piece.sample(); }) {
       if (piece.isLong()) {
-        const Lane pivot = pivotFrom(piece.sample(), piece.first());
+        const Lane pivot = finiteOrZero(pivotFrom(piece.sample(), piece.first()));
         const auto sums = around(piece, pivot, Unscaled{}, Unscaled{});
         const Real offset = sums[0] * reciprocal(static_cast<Real>(piece.length()));
         // A pivot much larger than the mean would cost the mean its digits.
         bool serves = 2 * offset * sums[0] <= sums[1] && (pivot == 0 || 3 * absOf(offset) <= absOf(toReal(pivot)));
-        if constexpr (isFloating(kDataType<T>)) serves = serves && !needsScaling(pivot, sums[1]);
-        if (__builtin_expect(serves, 1)) return arrayOf(as<Real>(pivot), sums[0], sums[1], Real(0));
+        if constexpr (kSpansItsLanes<T>) serves = serves && !needsScaling(pivot, sums[1]);
+        if (__builtin_expect(serves || isNan(sums[1]), 1)) return summaryOf(piece, pivot, sums, Real(0));
       }
     }
     return inTwoPasses(piece);
+  }
+
+  /// Distances from a finite pivot are NaN only where the data is, which no further pass would change.
+  template <class Pivot>
+  TADPOLE_INLINE static Pivot finiteOrZero(Pivot pivot) {
+    if constexpr (isFloating(kDataType<T>)) return select(isFinite(pivot), pivot, Pivot(0));
+    return pivot;
   }
 
   /// A sample's mean, or zero if that is near, is usually a good pivot, and saves a pass.
@@ -212,23 +235,23 @@ struct Moments : FoldBase {
   template <class Piece>
   TADPOLE_INLINE static auto inTwoPasses(const Piece& piece) {
     const auto first = piece.first();
-    auto pivot = meanOf(piece, first, Unscaled{});
+    auto pivot = finiteOrZero(meanOf(piece, first, Unscaled{}));
     auto sums = around(piece, pivot, Unscaled{}, Unscaled{});
     using R = typename decltype(sums)::Item;
     R level(0);
-    if constexpr (isFloating(kDataType<T>)) {
+    if constexpr (kSpansItsLanes<T>) {
       const auto redo = needsScaling(pivot, sums[1]);
-      if (__builtin_expect(anyLane(redo), 0)) {
+      if (redoes(piece, anyLane(redo))) {
         level = select(redo, levelOf(sums[1]), R(0));
         const Rescaling<R> rescaling(level);
         if (anyLane(R(0) < level)) {
-          pivot = meanOf(piece, rescaling.shrink(select(isFinite(first), first, R(0))), rescaling.shrink);
+          pivot = meanOf(piece, rescaling.shrink(finiteOrZero(first)), rescaling.shrink);
         }
         sums = around(piece, pivot, rescaling.shrink, rescaling.grow);
         pivot = pivot * unitPower(maxOf(level, R(0)));
       }
     }
-    return arrayOf(as<Real>(pivot), sums[0], sums[1], level);
+    return summaryOf(piece, pivot, sums, level);
   }
 
   template <class Piece, class Pivot, class Shrink>

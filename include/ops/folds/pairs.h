@@ -16,13 +16,19 @@ struct Pairwise : FoldBase {
   using Partial = typename Terms::Partial;
 };
 
+/// Products of both signs can overflow to a NaN.
+template <class R>
+TADPOLE_INLINE auto areProductsUnsafe(R sum) {
+  using Range = SafeRange<LaneOf<R>>;
+  return !(R(Range::kTiny) <= absOf(sum) && absOf(sum) <= R(Range::kHuge));
+}
+
 /// The summary of a sum of products that left the safe range, or `plain` where it did not.
 template <class Sum, class Piece, class R>
 TADPOLE_INLINE Array<R, 2> rescuedProducts(const Piece& piece, R plain) {
   const R level = levelOf(absOf(plain));
   const R factor = unitPower(-level);
-#ifndef __CUDA_ARCH__
-  // NaNs and zeros in the data lead here too. They need none of the choices below, which are slow on vectors.
+  // NaNs and zeros in the data lead here too. They need none of the choices below, which are slow.
   const auto isTiny = level < R(0);
   const auto keepSmaller = [](auto& most, auto x, auto y) { most[0] = maxOf(most[0], minOf(absOf(x), absOf(y))); };
   if (!anyLane(isTiny) || !anyLane(isTiny && R(0) < piece.template reduce<1>(Greater{}, Sum(0), keepSmaller)[0])) {
@@ -32,7 +38,6 @@ TADPOLE_INLINE Array<R, 2> rescuedProducts(const Piece& piece, R plain) {
         sumOf<Sum>(piece, [&](auto total, auto x, auto y) { return mulAdd(shrink(x), shrink(y), total); });
     return arrayOf(select(isNan(shrunk), plain, shrunk), level + level);
   }
-#endif
   const auto scaled = sumOf<Sum>(piece, [&](auto total, auto x, auto y) {
     // A tiny product may have a large operand, which must not grow; the other one then grows twice.
     using V = decltype(x);
@@ -55,7 +60,7 @@ struct Dot : Pairwise<T> {
     using Term = typename Dot::Term;
     const auto sum = sumOf<Term>(piece, [](auto total, auto x, auto y) { return mulAdd(x, y, total); });
     if constexpr (kSpansItsLanes<T>) {
-      if (__builtin_expect(anyLane(isUnsafe(absOf(sum))), 0)) return rescuedProducts<Term>(piece, sum);
+      if (redoes(piece, anyLane(areProductsUnsafe(sum)))) return rescuedProducts<Term>(piece, sum);
       return arrayOf(sum, decltype(sum)(0));
     } else {
       return arrayOf(sum);
@@ -140,7 +145,8 @@ struct Cosine : Pairwise<T> {
     });
     const typename decltype(sums)::Item zero(0);
     if constexpr (kSpansItsLanes<T>) {
-      if (__builtin_expect(anyLane(isUnsafe(absOf(sums[0])) || isUnsafe(sums[1]) || isUnsafe(sums[2])), 0)) {
+      const auto redo = areProductsUnsafe(sums[0]) || isUnsafe(sums[1]) || isUnsafe(sums[2]);
+      if (redoes(piece, anyLane(redo) && anyLane(redo && !isNan(sums[1] + sums[2])))) {
         const auto xy = rescuedProducts<Real>(piece, sums[0]);
         const auto xx = rescuedSquares<Real>(piece, sums[1], [](auto x, auto, auto shrink) { return shrink(x); });
         const auto yy = rescuedSquares<Real>(piece, sums[2], [](auto, auto y, auto shrink) { return shrink(y); });

@@ -223,7 +223,7 @@ TADPOLE_INLINE auto guardedSum(const Piece& piece, Step step) {
     using R = decltype(sum);
     R level(0);
     const auto overflowed = !(absOf(sum) <= R(SafeRange<Sum>::kHuge));
-    if (__builtin_expect(anyLane(overflowed), 0)) {
+    if (redoes(piece, anyLane(overflowed))) {
       level = select(overflowed, R(1), R(0));
       sum = pass(Scaled<R>{unitPower(-level)});
     }
@@ -233,11 +233,11 @@ TADPOLE_INLINE auto guardedSum(const Piece& piece, Step step) {
   }
 }
 
-/// Whether a sum of squares cannot be trusted. NaN cannot, as it may come from an overflow.
+/// Whether a sum of squares cannot be trusted. Squares overflow to infinity, so a NaN is the data's own, and stands.
 template <class R>
 TADPOLE_INLINE auto isUnsafe(R squares) {
   using Range = SafeRange<LaneOf<R>>;
-  return !(R(Range::kTiny) <= squares && squares <= R(Range::kHuge));
+  return squares < R(Range::kTiny) || R(Range::kHuge) < squares;
 }
 
 /// The level that the values behind a sum of squares should be redone at.
@@ -277,7 +277,7 @@ template <class Element, class Sum, class Piece, class Term>
 TADPOLE_INLINE auto guardedSquares(const Piece& piece, Term term) {
   const auto squares = squaresOf<Sum>(piece, term, Unscaled{}, Unscaled{});
   if constexpr (kSpansItsLanes<Element>) {
-    if (__builtin_expect(anyLane(isUnsafe(squares)), 0)) return rescuedSquares<Sum>(piece, squares, term);
+    if (redoes(piece, anyLane(isUnsafe(squares)))) return rescuedSquares<Sum>(piece, squares, term);
     return arrayOf(squares, decltype(squares)(0));
   } else {
     return arrayOf(squares);
