@@ -70,6 +70,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(avx512_flags -march=x86-64-v4 -maes -mpclmul -mprefer-vector-width=512)
   set(avx2_flags -march=x86-64-v3 -maes -mpclmul)
   set(baseline_flags -mssse3)
+  # Processors that lack a prefetch for writing take it as no operation.
+  set_source_files_properties(helpers/OmpLaunchHelper.cpp PROPERTIES COMPILE_OPTIONS -mprfchw)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   set(known_sets baseline)
   set(baseline_flags -march=armv8-a+crypto) # Likewise: Highway's NEON functions ask for it.

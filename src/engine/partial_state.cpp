@@ -90,7 +90,7 @@ void Partial::Reduction::finish(Result z, Result companion) const {
   cpu::Walk walk(job.plan.kept, singly, 0);
   for (LongType left = job.plan.outputs; left > 0; --left, walk.next()) {
     const Offsets at = job.plan.origin + walk.at();
-    cpu::finishInto(job, *kernels_, tileOf(partial_.state_, at.x), 0, 1, at, {});
+    cpu::finishInto(job, {tileOf(partial_.state_, at.x), kernels_->finish}, 0, 1, at, {});
   }
 }
 

@@ -53,6 +53,15 @@ int startableThreads(int wanted) {
   return wanted;
 }
 
+/// The team has read the caller's nearest frames, so each later store to them would wait for the other cores' copies to
+/// be dropped. This asks for all of their lines back at once.
+void reclaimFrames(const void* innermost) {
+  constexpr uintptr_t kFramesBytes = 9 << 10;
+  const uintptr_t start = reinterpret_cast<uintptr_t>(innermost) - 256;
+  for (uintptr_t line = start; line < start + kFramesBytes; line += 64)
+    __builtin_prefetch(reinterpret_cast<const void*>(line), 1);  // NOLINT(performance-no-int-to-ptr)
+}
+
 using Clock = tadpole::WakePolicy::Clock;
 thread_local tadpole::WakePolicy wakePolicy;
 
@@ -126,8 +135,10 @@ void OmpLaunchHelper::launch(int threads, LongType tasks, LongType bytes, const 
   Clock::duration own{};
   std::atomic<Clock::rep> longShares{0};
   const Clock::time_point start = Clock::now();
-#pragma omp parallel num_threads(size)
+// Each line that a worker reads of this stack is a wait for another core, so it gets values and not their addresses.
+#pragma omp parallel num_threads(size) firstprivate(call, closure, tasks, working)
   {
+    __builtin_prefetch(closure);
     const int thread = omp_get_thread_num();
     const int parts = std::min(working, omp_get_num_threads());
     const Clock::time_point shareBegins = Clock::now();
@@ -142,6 +153,7 @@ void OmpLaunchHelper::launch(int threads, LongType tasks, LongType bytes, const 
     // Short shares cannot pass for a stall, and are spared the shared counter.
     if (share > tadpole::WakePolicy::kStall / 8) longShares.fetch_add(share.count(), std::memory_order_relaxed);
   }
+  reclaimFrames(&callerMode);
   wakePolicy.record(std::max(own * working, Clock::duration(longShares.load())), start, Clock::now());
 }
 

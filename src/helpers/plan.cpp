@@ -213,6 +213,20 @@ Axis spreadInnermost(Plan& plan) {
   return stub;
 }
 
+bool rowsTouch(const Plan& plan) {
+  const Offsets row = plan.kept[0].stride * plan.kept[0].extent;
+  return plan.reduced[0].stride.x == row.x && plan.reduced[0].stride.y == row.y;
+}
+
+Axis widenRows(Plan& plan, LongType rows) {
+  const Axis taken{rows, plan.reduced[0].stride};
+  plan.reduced[0] = {plan.reduced[0].extent / rows, taken.stride * rows};
+  plan.kept[0].extent *= rows;
+  plan.outputs *= rows;
+  plan.length /= rows;
+  return taken;
+}
+
 PairAxes pairAxesOf(const Plan& plan) {
   PairAxes axes;
   for (int i = 0; i < plan.kept.count; ++i) {

@@ -77,6 +77,13 @@ bool canSpreadInnermost(const Plan& plan);
 /// that many times over.
 Axis spreadInnermost(Plan& plan);
 
+/// Whether the first reduced axis steps over the first kept one and no further, in both operands.
+bool rowsTouch(const Plan& plan);
+
+/// Takes so many of those rows as one of more columns, and returns the axis that they were. It must divide their
+/// number.
+Axis widenRows(Plan& plan, LongType rows);
+
 /// Where kept axes move only x or only y, every TAD of x meets every TAD of y: the longest such axis of each, or -1.
 struct PairAxes {
   int x = -1;

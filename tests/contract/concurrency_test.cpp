@@ -71,6 +71,27 @@ TEST_P(EveryTarget, NansHaveTheSameBitsForAnyThreadCount) {
   }
 }
 
+/// From about 8 MiB, the host's threads help with each other's shares, and merge a tile's chunks in slices.
+TEST_P(EveryTarget, LargeColumnsReachTheirOwnOutputsOnAnyThreadCount) {
+  for (const auto& [columns, stub] : {std::pair<int64_t, int64_t>{1001, 1}, {101, 1}, {61, 10}}) {
+    const int64_t rows = 2'600'000 / (columns * stub);
+    Tensor x = filled(kFloat32, {rows, columns, stub}, 1);
+    Values sums, places;
+    for (int64_t column = 0; column < columns; ++column) {
+      const int64_t place = column * 7919 % (rows * stub);
+      x.set((place / stub * columns + column) * stub + place % stub, column + 2);
+      sums.push_back(rows * stub + column + 1);
+      places.push_back(place);
+    }
+    for (const int threads : {1, 3, 7}) {
+      tadpole_context own = context();
+      own.threads = threads;
+      EXPECT_EQ(run(own, callOf("sum", x, {{0, 2}})).z.values(), sums) << columns << ' ' << threads;
+      EXPECT_EQ(run(own, callOf("argmax", x, {{0, 2}})).z.values(), places) << columns << ' ' << threads;
+    }
+  }
+}
+
 /// The host cuts columns into tiles to suit its threads, and a tile's width picks the loop.
 TEST_P(EveryTarget, AColumnHasTheSameBitsInATileOfAnyWidth) {
   if (context().device != kHost) GTEST_SKIP() << "a GPU has no thread count";

@@ -1,5 +1,5 @@
-# Tests of the planner, and of the members that run inside a user's own kernel.
-add_executable(tadpole_planner_tests plan_test.cpp wake_policy_test.cpp)
+# Tests of the planner, of the sharing of work, and of the members that run inside a user's own kernel.
+add_executable(tadpole_planner_tests plan_test.cpp shares_test.cpp wake_policy_test.cpp)
 target_link_libraries(tadpole_planner_tests PRIVATE tadpole_engine GTest::gtest_main)
 add_test(NAME planner COMMAND tadpole_planner_tests --gtest_brief=1)
 

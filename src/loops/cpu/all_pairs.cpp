@@ -1,5 +1,6 @@
 #include <loops/cpu/all_pairs.h>
 #include <loops/cpu/pair_folder.h>
+#include <loops/cpu/shares.h>
 #include <loops/cpu/tile_writer.h>
 
 namespace tadpole::cpu {
@@ -46,7 +47,7 @@ void runAllPairs(Job& job, const InstructionSet& isa, const Kernels& kernels, in
       const int lanes = tile.extent(kept.second);
       folder.fold(workspace, origin, rows, lanes);
       for (int row = 0; row < rows; ++row) {
-        finishInto(job, kernels, folder.partialsOf(workspace, row), PairFolder::firstLaneOf(row), lanes,
+        finishInto(job, {folder.partialsOf(workspace, row), kernels.finish}, PairFolder::firstLaneOf(row), lanes,
                    origin + down * row, across);
       }
     }

@@ -45,11 +45,21 @@ struct Tile {
   ptrdiff_t pitch;
 };
 
+/// Tiles that lie `step` bytes apart.
+struct TileSeries {
+  Tile first;
+  ptrdiff_t step;
+
+  SD_INLINE TileSeries from(LongType tile) const { return {{first.fields + tile * step, first.pitch}, step}; }
+};
+
 struct Strip {
   const char* data;
   ptrdiff_t step;     ///< Bytes between rows.
   ptrdiff_t advance;  ///< For the column kernel, bytes between lanes: 0 repeats one vector across the strip.
   ptrdiff_t ahead;    ///< Bytes from here to what is read next, for prefetching.
+  ptrdiff_t layerStep = 0;
+  bool isStaged = false;  ///< It lies in the nearest cache.
 };
 
 /// `lanes` pieces of `length` elements each.
@@ -58,8 +68,10 @@ struct Block {
   Strip y;
   int lanes;
   int length;
-  int firstLane;  ///< Where the summaries go.
-  bool oneTad;    ///< All pieces belong to one TAD, so one that cannot win need not find its position.
+  int firstLane;          ///< Where the summaries go.
+  bool oneTad;            ///< All pieces belong to one TAD, so one that cannot win need not find its position.
+  int layers = 1;         ///< The column kernel takes so many such blocks, whose summaries follow each other.
+  bool isCached = false;  ///< The job is so small that a core's own caches may hold its share.
 };
 
 using Summarize = void (*)(const Block& block, const folds::Settings& settings, char* summaries);
@@ -67,9 +79,13 @@ using Summarize = void (*)(const Block& block, const folds::Settings& settings, 
 using Absorb = void (*)(const char* summaries, Tile partials, int lanes, const folds::Place& place,
                         const folds::Settings& settings, bool replace);
 
+using FinishLanes = void (*)(Tile from, int firstLane, int lanes, const folds::Settings& settings,
+                             const folds::Target& target, char* z, LongType stride);
+
 struct Pattern {
   Summarize summarize;
   Absorb absorb;
+  FinishLanes finish;  ///< Straight from the summaries of pieces that are whole TADs.
 };
 
 struct Kernels {
@@ -82,12 +98,14 @@ struct Kernels {
   void (*clear)(Tile partials, int lanes);
   /// Merges lanes of `from`, starting at `firstLane` and with their indices moved by `shift`, into the first of `into`.
   void (*merge)(Tile into, Tile from, int firstLane, int lanes, LongType shift, const folds::Settings& settings);
+  /// Starts the first lanes of `into` from those of `count` tiles, from `firstLane` on, and merged in order.
+  void (*mergeSeries)(Tile into, TileSeries from, LongType count, int firstLane, int lanes,
+                      const folds::Settings& settings);
   /// Merges each `neighbours` adjacent lanes, whose indices are `weight` apart, into one of the first `outputs`.
   void (*mergeNeighbours)(Tile partials, int outputs, int neighbours, LongType weight, const folds::Settings& settings);
   /// How many partials later pieces cannot change. Null if that never happens.
   int (*countSettled)(Tile partials, int lanes);
-  void (*finish)(Tile partials, int firstLane, int lanes, const folds::Settings& settings, const folds::Target& target,
-                 char* z, LongType stride);
+  FinishLanes finish;
 
   int vectorLanes;
   int laneBytes;

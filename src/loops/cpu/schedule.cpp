@@ -28,6 +28,8 @@ constexpr LongType kBytesPerNeighbour = 128;
 /// are few, up to this many elements.
 constexpr int kStubBytes = 320;
 constexpr LongType kLongestStub = 512;
+/// What joined rows come to at most, so that a staged block still has many lanes.
+constexpr LongType kJoinedBytes = 128;
 /// What a layer reads of each row at least, where its stores are transposed.
 constexpr LongType kShortestRunBytes = 512;
 /// Scattered stores matter for TADs of up to this many bytes.
@@ -81,8 +83,7 @@ bool tryInterleaved(Schedule& schedule, const Job& job, const Kernels& kernels) 
   const Axis& columns = plan.kept[0];
   const Axis& rows = plan.reduced[0];
   if (columns.extent == 1 || columns.extent > kInterleavedLanes / 2 || columns.stride.x == 0) return false;
-  if (rows.stride.x != columns.stride.x * columns.extent || rows.stride.y != columns.stride.y * columns.extent)
-    return false;
+  if (!rowsTouch(plan)) return false;
   const bool isSmall = plan.kept.count > 1 && plan.length * columns.extent <= kSmallTileBytes / job.elementBytes;
   if (isSmall && columns.extent >= kernels.vectorLanes) return false;  // Layers suit it better.
   // Merging the copies costs about as much as a few more rows for each, but the lanes must fill a vector.
@@ -110,7 +111,7 @@ bool tryTransposedLayers(Schedule& schedule, const Job& job, const Kernels& kern
   const Axis& rows = plan.reduced[0];
   const LongType vector = kWidestVectorBytes / job.elementBytes;
   if (columns.stride.x != 1 || columns.stride.y != (job.recipe.op.isPair() ? 1 : 0)) return false;
-  if (rows.stride.x != columns.extent || rows.stride.y != columns.stride.y * columns.extent) return false;
+  if (!rowsTouch(plan)) return false;
   if (columns.extent >= std::max<LongType>(kernels.vectorLanes, kFewLanes) || plan.kept[1].extent < vector / 2)
     return false;
   const LongType stagedRow = columns.extent * vector * kernels.elementBytes;
@@ -150,6 +151,20 @@ void addLayers(Schedule& schedule, const Job& job) {
   } else if (lanes.size * plan.length * job.elementBytes <= kSmallTileBytes && 2 * lanes.size <= kTileLanes) {
     stack(lanes.axis == 0 ? 1 : 0, kTileLanes / lanes.size);
   }
+}
+
+/// Joins short rows that are transposed anyway into one piece, whose merge they then share.
+void joinRows(Schedule& schedule, const Job& job, const Kernels& kernels) {
+  const Axes& reduced = job.plan.reduced;
+  const auto isTransposed = [&](LongType Offsets::*operand) {
+    return schedule.pieceStride.*operand == 1 && schedule.laneStride.*operand != 1;
+  };
+  if (reduced.count == 1 || schedule.byRows || !isTransposed(&Offsets::x)) return;
+  if (job.recipe.op.isPair() && !isTransposed(&Offsets::y)) return;
+  if (reduced[1].stride.out != reduced[0].stride.out * reduced[0].extent) return;
+  const LongType longest = std::min<LongType>(kJoinedBytes / kernels.elementBytes, kLongestColumnPiece);
+  if (const LongType most = longest / reduced[0].extent; most > 1)
+    schedule.reduced.second = {1, evenBlock(reduced[1].extent, most, 1)};
 }
 
 /// Tiles hold whole outputs and, where that allows, whole vectors.
@@ -209,7 +224,9 @@ SD_INLINE void chooseLanes(Schedule& schedule, const Job& job, const Kernels& ke
   (lane.isKept ? schedule.kept.first : schedule.reduced.second) = lanes;
   schedule.copies = lane.isKept ? 1 : static_cast<int>(lanes.size);
   schedule.copyWeight = lane.axis->stride.out;
-  if (lane.isKept) addLayers(schedule, job);
+  if (!lane.isKept) return;
+  addLayers(schedule, job);
+  joinRows(schedule, job, kernels);
 }
 
 bool meetsIndicesInOrder(const Schedule& schedule, const Plan& plan) {
@@ -253,8 +270,8 @@ Schedule scheduleFor(const Job& job, const Kernels& kernels, int maxThreads, int
   chooseLanes(schedule, job, kernels);
   schedule.tiles = schedule.kept.stepsIn(plan.kept);
   schedule.steps = schedule.reduced.stepsIn(plan.reduced);
-  schedule.stopsEarly =
-      kernels.countSettled != nullptr && !job.recipe.settings.last && meetsIndicesInOrder(schedule, plan);
+  schedule.stopsEarly = kernels.countSettled != nullptr && schedule.steps > 1 && !job.recipe.settings.last &&
+                        meetsIndicesInOrder(schedule, plan);
 
   constexpr LongType kCountless = LongType{1} << 50;
   const Fold fold = job.recipe.op.fold;

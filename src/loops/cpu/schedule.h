@@ -29,13 +29,14 @@ struct Schedule {
   int copies;           ///< Lanes that share one output.
   LongType copyWeight;  ///< The index from one of those to the next.
   Blocking kept;        ///< `first` is a tile's lanes, and `second` its layers.
-  Blocking reduced;     ///< `first` is what one step covers of the innermost axis.
+  Blocking reduced;     ///< What one step covers of the innermost axis, and of the lanes' or of joined rows'.
   LongType tiles;
   LongType steps;   ///< In each tile.
   LongType chunks;  ///< That a tile's steps are cut into. Like all that affects rounding, it ignores `threads`.
   LongType bytes;   ///< A measure of the work.
   int threads;
-  bool stopsEarly;  ///< Steps meet indices in order, so a settled partial is final.
+  bool stopsEarly;              ///< Steps meet indices in order, so a settled partial is final.
+  bool keepsSummaries = false;  ///< Pieces are whole TADs, and will be finished without becoming partials.
 };
 
 /// The outputs of one tile: `lanes` in each of `layers`.

@@ -1,8 +1,9 @@
 // The host driver for selections: it passes what a scanner finds through the sieve, into a shortlist for each TAD.
 #include <loops/cpu/scanners.h>
+#include <loops/cpu/shares.h>
 #include <loops/cpu/shortlist.h>
 
-#include <atomic>
+#include <memory>
 #include <vector>
 
 namespace tadpole::cpu {
@@ -45,9 +46,8 @@ class Driver {
     const LongType each = lists + ceilDiv(scanner_.bufferBytes(rows_) + kWidestVectorBytes, sizeof(Candidate));
     const auto memory = std::make_unique_for_overwrite<Candidate[]>(threads_ * each);
     finalists_.resize(chunks_ == 1 ? 0 : tiles_ * rows_ * chunks_ * job_.k, Candidate::worst());
-    std::atomic<int> shares{0};
     forEachShare(threads_, tiles_ * chunks_, bytes_, [&](Workspace& workspace, LongType first, LongType end) {
-      Candidate* own = memory.get() + shares++ * each;
+      Candidate* own = memory.get() + workspace.thread * each;
       char* buffer = reinterpret_cast<char*>(own + lists);
       buffer += -reinterpret_cast<uintptr_t>(buffer) % kWidestVectorBytes;
       Walk tile(job_.plan.kept, kept_, first / chunks_);

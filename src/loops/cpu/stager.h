@@ -29,8 +29,10 @@ class Stager {
     return stride == 1 && length >= kernels_.vectorLanes && !converts_;
   }
 
-  Strip direct(const Source& source, LongType offset, LongType rowStride, ptrdiff_t ahead) const {
-    return {source.data + offset * sourceBytes_, rowStride * sourceBytes_, sourceBytes_, ahead};
+  Strip direct(const Source& source, LongType offset, LongType rowStride, ptrdiff_t ahead,
+               LongType layerStride = 0) const {
+    return {source.data + offset * sourceBytes_, rowStride * sourceBytes_, sourceBytes_, ahead,
+            layerStride * sourceBytes_};
   }
 
   /// Bytes that a staged row takes.
@@ -60,7 +62,7 @@ class Stager {
       }
       isa_.convert(gather, type_, kernels_.convertsTo);
     }
-    return {to, region.rowStride == 0 ? 0 : pitch, kernels_.elementBytes, 0};
+    return {to, region.rowStride == 0 ? 0 : pitch, kernels_.elementBytes, 0, 0, true};
   }
 
  private:

@@ -7,6 +7,8 @@ namespace {
 constexpr LongType kAhead = kBytesAhead / 2;
 /// Gaps between rows up to this many bytes are fetched with them.
 constexpr LongType kFetchedGap = 256;
+/// About what a core's own caches hold.
+constexpr LongType kCachedBytes = LongType{3} << 20;
 }  // namespace
 
 void TileFolder::fold(Workspace& workspace, const Patch& patch, const Offsets& toNextTile, LongType firstStep,
@@ -28,7 +30,8 @@ void TileFolder::fold(Workspace& workspace, const Patch& patch, const Offsets& t
               toNextTile,
               schedule_.lanes == Lanes::OuterRows ? walk.extent(schedule_.reduced.second) : patch.lanes,
               patch.layers,
-              walk.extent(schedule_.reduced.first)};
+              walk.extent(schedule_.reduced.first),
+              shares ? 1 : walk.extent(schedule_.reduced.second)};
     if (schedule_.steps > 1) {
       walk.next();
       slab.toNext = (step + 1 == schedule_.steps ? toNextTile : walk.at()) + here * -1;
@@ -71,20 +74,35 @@ void TileFolder::foldSlab(Workspace& workspace, const Slab& slab, bool replace) 
   if (schedule_.transposesLayers) {
     summarizeTransposed(workspace, slab);
   } else {
-    Slab layer = slab;
-    // A small layer is done too soon for a prefetch of the very next to arrive.
-    const int layerBytes = std::max(slab.lanes * slab.length * job_.elementBytes, 1);
-    const int lead = slab.layers == 1 ? 1 : std::min<int>(ceilDiv(kBytesAhead, layerBytes), slab.layers);
-    for (int i = 0; i < slab.layers; ++i, layer.at = layer.at + schedule_.layerStride) {
-      layer.toNext = i + lead < slab.layers ? schedule_.layerStride * lead
-                                            : slab.toNext + schedule_.layerStride * (lead - slab.layers);
-      schedule_.byRows ? summarizeRows(workspace, layer, i * slab.lanes)
-                       : summarizeColumns(workspace, layer, i * slab.lanes);
-    }
+    slab.layers == 1 ? summarize(workspace, slab, 0) : summarizeLayers(workspace, slab);
   }
+  if (schedule_.keepsSummaries) return;
   const Absorb absorb = (schedule_.byRows ? kernels_.rows : kernels_.columns).absorb;
   absorb(workspace.summaries, workspace.tile(), slab.lanes * slab.layers,
-         {slab.at.out, schedule_.pieceStride.out, slab.length}, job_.recipe.settings, replace);
+         {slab.at.out, schedule_.pieceStride.out, slab.length * slab.rows}, job_.recipe.settings, replace);
+}
+
+[[gnu::noinline]] void TileFolder::summarizeLayers(Workspace& workspace, const Slab& slab) const {
+  // A small layer is done too soon for a prefetch of the very next to arrive, or to pay for a call of its own.
+  const int layerBytes = std::max(slab.lanes * slab.length * job_.elementBytes, 1);
+  const int lead = std::min<int>(ceilDiv(kBytesAhead, layerBytes), slab.layers);
+  const bool goTogether = !schedule_.byRows && readsColumnsDirectly(slab.lanes);
+  Slab part = slab;
+  for (int i = 0; i < slab.layers; i += part.layers, part.at = part.at + schedule_.layerStride * part.layers) {
+    const bool isLeading = i + lead >= slab.layers;
+    part.layers = !goTogether ? 1 : isLeading ? lead : slab.layers - lead;
+    part.toNext = isLeading ? slab.toNext + schedule_.layerStride * (lead - slab.layers) : schedule_.layerStride * lead;
+    summarize(workspace, part, i * slab.lanes);
+  }
+}
+
+SD_INLINE void TileFolder::summarize(Workspace& workspace, const Slab& slab, int firstLane) const {
+  schedule_.byRows ? summarizeRows(workspace, slab, firstLane) : summarizeColumns(workspace, slab, firstLane);
+}
+
+SD_INLINE bool TileFolder::readsColumnsDirectly(int lanes) const {
+  const Offsets& across = schedule_.laneStride;
+  return stager_.isDirect(across.x, lanes) && (!job_.recipe.op.isPair() || stager_.isDirect(across.y, lanes));
 }
 
 SD_INLINE void TileFolder::summarizeRows(Workspace& workspace, const Slab& slab, int firstLane) const {
@@ -111,10 +129,10 @@ SD_INLINE void TileFolder::summarizeRows(Workspace& workspace, const Slab& slab,
       const LongType ahead = isLeading ? slab.toNext.*operand - (lanes - lead) * step : lead * step;
       return stager_.direct(source, offset, step, ahead * job_.elementBytes);
     };
-    const Strip x = stripOf(job_.x, &Offsets::x, workspace.x);
-    const Strip y = isPair ? stripOf(job_.y, &Offsets::y, workspace.y) : x;
-    kernels_.rows.summarize({x, y, count, length, firstLane + lane, schedule_.lanes != Lanes::Outputs},
-                            job_.recipe.settings, workspace.summaries);
+    kernels_.rows.summarize(
+        {stripOf(job_.x, &Offsets::x, workspace.x), isPair ? stripOf(job_.y, &Offsets::y, workspace.y) : Strip{}, count,
+         length, firstLane + lane, schedule_.lanes != Lanes::Outputs},
+        job_.recipe.settings, workspace.summaries);
   }
 }
 
@@ -125,10 +143,13 @@ SD_INLINE void TileFolder::summarizeColumns(Workspace& workspace, const Slab& sl
   const int length = slab.length;
   const int width = kernels_.vectorLanes;
   const bool isPair = job_.recipe.op.isPair();
-  const bool isDirect =
-      stager_.isDirect(across.x, lanes) && (!isPair || across.y == 0 || stager_.isDirect(across.y, lanes));
+  const int height = length * slab.rows;
+  const bool isCached =
+      slab.layers == 1 && length > kShortColumnPiece / 2 && schedule_.bytes <= schedule_.threads * kCachedBytes;
+  const bool isWhole = readsColumnsDirectly(lanes) || (across.y == 0 && stager_.isDirect(across.x, lanes)) ||
+                       height * stager_.pitchFor(lanes) <= Workspace::kStagedBytes;
   const int batch =
-      isDirect ? lanes : std::max(Workspace::kStagedBytes / (length * kernels_.elementBytes) & -width, width);
+      isWhole ? lanes : std::max(Workspace::kStagedBytes / (height * kernels_.elementBytes) & -width, width);
   for (int next = 0; next < lanes; next += batch) {
     // A ragged end repeats a few columns, so that it too has a whole vector.
     const int lane = std::max(std::min(next, lanes - width), 0);
@@ -139,18 +160,24 @@ SD_INLINE void TileFolder::summarizeColumns(Workspace& workspace, const Slab& sl
         // Small dense slabs are one stream, in which the next alone would be too near.
         const LongType ahead = slab.toNext.*operand * job_.elementBytes;
         const bool isStream = along.*operand == lanes && ahead > 0;
-        return stager_.direct(source, offset, along.*operand, isStream ? roundUp(kAhead, ahead) : ahead);
+        return stager_.direct(source, offset, along.*operand, isStream ? roundUp(kAhead, ahead) : ahead,
+                              schedule_.layerStride.*operand);
       }
       const int staged = across.*operand == 0 ? width : count;
-      Strip strip = stager_.stage(source, {offset, along.*operand, across.*operand, length, staged},
-                                  stager_.pitchFor(staged), stage, workspace);
-      if (across.*operand == 0) strip.advance = 0;
-      return strip;
+      const ptrdiff_t pitch = stager_.pitchFor(staged);
+      Region region{offset, along.*operand, across.*operand, length, staged};
+      const Strip first = stager_.stage(source, region, pitch, stage, workspace);
+      for (int row = 1; row < slab.rows; ++row) {
+        region.offset += job_.plan.reduced[1].stride.*operand;
+        stager_.stage(source, region, pitch, stage + row * length * pitch, workspace);
+      }
+      return Strip{first.data, first.step, across.*operand == 0 ? 0 : first.advance, 0, 0, true};
     };
-    const Strip x = stripOf(job_.x, &Offsets::x, workspace.x);
-    const Strip y = isPair ? stripOf(job_.y, &Offsets::y, workspace.y) : x;
-    kernels_.columns.summarize({x, y, std::max(count, width), length, firstLane + lane, false}, job_.recipe.settings,
-                               workspace.summaries);
+    // In place: copying fields just after they were written one by one stalls the processor.
+    kernels_.columns.summarize(
+        {stripOf(job_.x, &Offsets::x, workspace.x), isPair ? stripOf(job_.y, &Offsets::y, workspace.y) : Strip{},
+         std::max(count, width), height, firstLane + lane, false, slab.layers, isCached},
+        job_.recipe.settings, workspace.summaries);
   }
 }
 

@@ -31,10 +31,14 @@ class TileFolder {
     int lanes;
     int layers;
     int length;
+    int rows = 1;  ///< A piece may take `length` elements from each of several steps along the second reduced axis.
   };
 
   void foldStep(Workspace& workspace, const Slab& slab, bool replace) const;
   void foldSlab(Workspace& workspace, const Slab& slab, bool replace) const;
+  void summarizeLayers(Workspace& workspace, const Slab& slab) const;
+  void summarize(Workspace& workspace, const Slab& slab, int firstLane) const;
+  bool readsColumnsDirectly(int lanes) const;
   void summarizeRows(Workspace& workspace, const Slab& slab, int firstLane) const;
   void summarizeColumns(Workspace& workspace, const Slab& slab, int firstLane) const;
   void summarizeTransposed(Workspace& workspace, const Slab& slab) const;

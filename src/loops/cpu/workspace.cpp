@@ -21,7 +21,7 @@ struct Release {
   if (held == nullptr) held = new std::vector<Workspace*>;
   thread_local const Release release;
   held->reserve(threads);
-  while (std::ssize(*held) < threads) held->push_back(new Workspace);
+  while (std::ssize(*held) < threads) held->push_back(new Workspace(static_cast<int>(held->size())));
 }
 
 }  // namespace

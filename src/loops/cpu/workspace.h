@@ -1,11 +1,9 @@
 // The buffers that one thread works in.
 #pragma once
 
-#include <helpers/OmpLaunchHelper.h>
 #include <loops/cpu/kernels.h>
 
-#include <algorithm>
-#include <memory>
+#include <atomic>
 
 namespace tadpole::cpu {
 
@@ -15,12 +13,19 @@ struct alignas(kWidestVectorBytes) Workspace {
   /// Leaves room to pad every row to whole vectors.
   static constexpr int kStageCapacity = 2 * kStagedBytes + kWidestVectorBytes;
 
-  char summaries[kMostSummaryFields * kFieldPitch];
+  explicit Workspace(int number) : thread(number) {}
+
+  /// Counts the batches taken of this thread's share: from its start in the low half, and from its end in the high.
+  std::atomic<LongType> taken;
+  int thread;
+
+  alignas(kWidestVectorBytes) char summaries[kMostSummaryFields * kFieldPitch];
   char partials[kMostPartialFields * kFieldPitch];
   char x[kStageCapacity];
   char y[kStageCapacity];
   char unconverted[kStageCapacity];
 
+  Tile summaryTile() { return {summaries, kFieldPitch}; }
   Tile tile() { return {partials, kFieldPitch}; }
 };
 
@@ -29,13 +34,5 @@ struct alignas(kWidestVectorBytes) Workspace {
 Workspace* const* workspacesFor(int threads);
 
 inline Workspace& callerWorkspace() { return **workspacesFor(1); }
-
-/// Calls `body(workspace, first, end)` for shares of the tasks.
-template <class Body>
-void forEachShare(int threads, LongType tasks, LongType bytes, const Body& body) {
-  Workspace* const* workspaces = workspacesFor(static_cast<int>(std::clamp<LongType>(tasks, 1, threads)));
-  sd::OmpLaunchHelper::parallelFor(
-      threads, tasks, bytes, [&](int thread, LongType first, LongType end) { body(*workspaces[thread], first, end); });
-}
 
 }  // namespace tadpole::cpu

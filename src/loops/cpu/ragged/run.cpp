@@ -1,5 +1,6 @@
 // The host driver of ragged calls. Threads take equal stretches of the merge path in turn; a segment so long that it
 // would hold the others up is left for all of them together.
+#include <helpers/OmpLaunchHelper.h>
 #include <loops/cpu/ragged/segment_folder.h>
 
 #include <atomic>

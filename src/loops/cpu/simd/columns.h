@@ -12,12 +12,13 @@ struct ColumnStrip {
   ptrdiff_t advance;  ///< Bytes between vectors that go abreast.
   ptrdiff_t ahead;
 
-  /// Each row is prefetched where the next columns are, and from near its end, in the strip's next block.
+  /// Each row is prefetched where the next columns are, and from near its end, in the strip's next block. With no
+  /// `leadBytes`, a few rows further down instead.
   SD_INLINE ColumnStrip(const Strip& strip, int lanes, ptrdiff_t lane, int vectorLanes, ptrdiff_t leadBytes)
       : data(strip.data + lane * strip.advance), step(strip.step), advance(vectorLanes * strip.advance) {
     const ptrdiff_t width = lanes * strip.advance;
     const ptrdiff_t lead = folds::minOf(width, leadBytes);
-    ahead = lane * strip.advance + lead < width ? lead : lead - width + strip.ahead;
+    ahead = leadBytes == 0 ? 3 * step : lane * strip.advance + lead < width ? lead : lead - width + strip.ahead;
   }
 };
 
@@ -126,25 +127,33 @@ using ColumnSummary = Array<typename ColumnSummaries<F>::Item::Lane, ColumnSumma
 template <class F, bool kGuessing, int kAbreast, bool kShort = false>
 SD_INLINE int summarizeColumnsFrom(int next, const Block& block, const folds::Settings& settings, char* summaries) {
   constexpr int kWidth = Run<F>::kWidth * kAbreast;
-  if (block.lanes < kWidth) return next;
-  // The fewer the rows, the further along each the prefetches must run to keep memory busy.
+  if (block.lanes < kWidth || next >= block.lanes) return next;
+  // The fewer the rows, the further along each the prefetches must run to keep memory busy. But what is fetched a whole
+  // tall piece ahead leaves the nearest cache before its use, which pays only where it comes from afar.
   const ptrdiff_t lead =
-      folds::maxOf<ptrdiff_t>(folds::maxOf<ptrdiff_t>(6 * kLineBytes, kAbreast * Run<F>::kVectorStep),
-                              kBytesAhead / folds::maxOf(block.length, 1) & -kLineBytes);
-  for (; next < block.lanes; next += kWidth) {
-    // A ragged end repeats a few columns, or is left to a narrower loop.
-    if (kAbreast > 4 && block.lanes - next <= kWidth * 3 / 4) break;
-    const ptrdiff_t lane = folds::minOf(next, block.lanes - kWidth);
-    const ColumnPiece<F, kAbreast, kShort> piece({block.x, block.lanes, lane, Run<F>::kWidth, lead},
-                                                 {block.y, block.lanes, lane, Run<F>::kWidth, lead}, block.length);
-    bool holds = true;
-    auto summary = summaryOf<F, kGuessing>(piece, settings, holds);
-    if (!holds) break;
-    TADPOLE_UNROLL
-    for (int i = 0; i < summary.kSize; ++i) {
-      auto* to = summaryField<typename ColumnSummary<F>::Item>(summaries, i) + block.firstLane + lane;
+      !kShort && block.isCached
+          ? 0
+          : folds::maxOf<ptrdiff_t>(folds::maxOf<ptrdiff_t>(6 * kLineBytes, kAbreast * Run<F>::kVectorStep),
+                                    kBytesAhead / folds::maxOf(block.length, 1) & -kLineBytes);
+  const int start = next;
+  Strip x = block.x;
+  Strip y = block.y;
+  for (int layer = 0; layer < block.layers; ++layer, x.data += x.layerStep, y.data += y.layerStep) {
+    for (next = start; next < block.lanes; next += kWidth) {
+      // A ragged end repeats a few columns, or is left to a narrower loop.
+      if (kAbreast > 4 && block.lanes - next <= kWidth * 3 / 4) break;
+      const ptrdiff_t lane = folds::minOf(next, block.lanes - kWidth);
+      const ColumnPiece<F, kAbreast, kShort> piece({x, block.lanes, lane, Run<F>::kWidth, lead},
+                                                   {y, block.lanes, lane, Run<F>::kWidth, lead}, block.length);
+      bool holds = true;
+      auto summary = summaryOf<F, kGuessing>(piece, settings, holds);
+      if (!holds) return layer + 1 == block.layers ? next : start;
       TADPOLE_UNROLL
-      for (int k = 0; k < kAbreast; ++k) folds::itemOf(summary[i], k).store(to + k * Run<F>::kWidth);
+      for (int i = 0; i < summary.kSize; ++i) {
+        auto* to = summaryField<typename ColumnSummary<F>::Item>(summaries, i) + block.firstLane + layer * block.lanes;
+        TADPOLE_UNROLL
+        for (int k = 0; k < kAbreast; ++k) folds::itemOf(summary[i], k).store(to + lane + k * Run<F>::kWidth);
+      }
     }
   }
   return next;
@@ -153,21 +162,21 @@ SD_INLINE int summarizeColumnsFrom(int next, const Block& block, const folds::Se
 /// Takes what it can of a block several vectors at a time. Returns the first lane that is left to do.
 template <class F>
 SD_INLINE int summarizeAbreast(const Block& block, const folds::Settings& settings, char* summaries) {
-  const bool isStaged = block.x.ahead == 0;
+  const bool isStaged = block.x.isStaged;
   const bool isShort = block.length <= kShortColumnPiece / (liesAboutMultiple(block.x.step, 1 << 10) ? 2 : 1);
   int lane = 0;
   if (isShort && (!isStaged || block.lanes < 4 * Run<F>::kWidth)) {
     // Vectors that read less than a cache line go in twos, and share their addresses and prefetches.
     constexpr int kAbreast = Run<F>::kVectorStep < kLineBytes ? 2 : 1;
-    lane = summarizeColumnsFrom<F, F::kGuesses, kAbreast, true>(lane, block, settings, summaries);
+    lane = summarizeColumnsFrom<F, kTriesFirst<F>, kAbreast, true>(lane, block, settings, summaries);
   } else {
     // Rows that lie apart are read fastest in long runs, even if the accumulators do not all fit the registers.
     constexpr bool kHasMoreState = folds::kHasCompanion<typename F::Partial> || ColumnSummary<F>::kSize > 2 || F::kPair;
     constexpr int kAbreast = kHasMoreState ? 8 : 16;
     constexpr bool kFits = kVectorBytes == kLineBytes && !kHasMoreState && !F::kGuesses;
     if (!isStaged && (kFits || block.x.step >= 3 << 10))
-      lane = summarizeColumnsFrom<F, F::kGuesses, kAbreast>(lane, block, settings, summaries);
-    if constexpr (F::kGuesses) lane = summarizeColumnsFrom<F, true, 4>(lane, block, settings, summaries);
+      lane = summarizeColumnsFrom<F, kTriesFirst<F>, kAbreast>(lane, block, settings, summaries);
+    if constexpr (kTriesFirst<F>) lane = summarizeColumnsFrom<F, true, 4>(lane, block, settings, summaries);
   }
   return summarizeColumnsFrom<F, false, 4>(lane, block, settings, summaries);
 }

@@ -211,7 +211,7 @@ template <class F>
   // Copies, which the stores of summaries cannot alias.
   const Block block = given;
   const folds::Settings settings = givenSettings;
-  const int lane = F::kGuesses ? summarizeRowsFrom<F, F::kGuesses>(0, block, settings, summaries) : 0;
+  const int lane = kTriesFirst<F> ? summarizeRowsFrom<F, kTriesFirst<F>>(0, block, settings, summaries) : 0;
   summarizeRowsFrom<F, false>(lane, block, settings, summaries);
 }
 

@@ -127,14 +127,26 @@ SD_INLINE auto track(const Vectors& vectors, int count, Key key, Vector<Lane> po
   return top;
 }
 
+/// Whether a fold has a faster way for usual data.
+template <class F>
+inline constexpr bool kTriesFirst = F::kGuesses || (folds::kSpansItsLanes<typename F::Element> && !folds::kConverts<F>);
+
+template <class Piece>
+struct TriedPiece : Piece {
+  bool& holds;
+  SD_INLINE void giveUp() const { holds = false; }
+};
+
 /// A piece's summary, or with kGuessing a guess at it. Unusual data comes in runs, so after a guess that does not hold,
 /// a loop leaves the rest of its block to the next.
 template <class F, bool kGuessing, class Piece>
 SD_INLINE auto summaryOf(const Piece& piece, const folds::Settings& settings, [[maybe_unused]] bool& holds) {
-  if constexpr (kGuessing) {
+  if constexpr (!kGuessing) {
+    return F::summarize(piece, settings);
+  } else if constexpr (F::kGuesses) {
     return F::guess(piece, settings, holds);
   } else {
-    return F::summarize(piece, settings);
+    return F::summarize(TriedPiece<Piece>{piece, holds}, settings);
   }
 }
 

@@ -58,7 +58,7 @@ class Gatherer {
   template <int kWays, class Single>
   void deinterleave(T* to, const T* from, int rows, Single single) const {
     const auto whole = [&](int start) {
-      fetchAhead(from + start * kWays, rows > 1 ? kBytesAhead : kAhead, kWays * kVectorBytes);
+      prefetchLines(from + start * kWays, rows > 1 ? kBytesAhead : kAhead, kWays * kVectorBytes);
       V v[4];
       if constexpr (kWays == 2) hn::LoadInterleaved2(Tag<T>(), from + start * 2, v[0], v[1]);
       if constexpr (kWays == 3) hn::LoadInterleaved3(Tag<T>(), from + start * 3, v[0], v[1], v[2]);
@@ -78,10 +78,6 @@ class Gatherer {
     if (stride_ == 3) deinterleave<3>(to, from, rows, single);
     if (stride_ == 4) deinterleave<4>(to, from, rows, single);
     return true;
-  }
-
-  static void fetchAhead(const T* from, ptrdiff_t ahead, ptrdiff_t bytes) {
-    for (ptrdiff_t line = 0; line < bytes; line += kLineBytes) prefetch(from, ahead + line);
   }
 
   static V reversed(V v) {
@@ -108,7 +104,7 @@ class Gatherer {
     } else if (stride_ == 2) {
       const auto whole = [&](int start) {
         const T* pairs = from + 2 * start;
-        fetchAhead(pairs, kAhead, 2 * kVectorBytes);
+        prefetchLines(pairs, kAhead, 2 * kVectorBytes);
         put(start, hn::ConcatEven(Tag<T>(), hn::LoadU(Tag<T>(), pairs + kWidth), hn::LoadU(Tag<T>(), pairs)));
       };
       int start = 0;
@@ -171,7 +167,7 @@ class Gatherer {
     const ptrdiff_t lastRow = rows - kBlock;
     for (; vectors > 0; --vectors, to += kWidth, from += kWidth * stride) {
       if (rows < kBlock) {
-        fetchAhead(from, kBytesAhead, kVectorBytes * stride);
+        prefetchLines(from, kBytesAhead, kVectorBytes * stride);
         rows <= kBlock / 2 ? transposeBlock<kBlock / 2>(to, pitch, from, stride, rows)
                            : transposeBlock(to, pitch, from, stride, rows);
         continue;
@@ -179,10 +175,10 @@ class Gatherer {
       // Prefetches in one long burst would wait for each other.
       ptrdiff_t row = 0;
       for (; row < lastRow; row += kBlock) {
-        fetchAhead(from + row * kWidth, kBytesAhead, kVectorBytes * kBlock);
+        prefetchLines(from + row * kWidth, kBytesAhead, kVectorBytes * kBlock);
         transposeBlock(to + row * pitch, pitch, from + row, stride);
       }
-      fetchAhead(from + row * kWidth, kBytesAhead, kVectorBytes * (stride - row));
+      prefetchLines(from + row * kWidth, kBytesAhead, kVectorBytes * (stride - row));
       transposeBlock(to + lastRow * pitch, pitch, from + lastRow, stride);
     }
   }

@@ -4,6 +4,7 @@
 
 #include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
+#include <loops/cpu/prefetch.h>
 #include <ops/lanes.h>
 
 namespace tadpole::cpu::TADPOLE_ISA {
@@ -170,14 +171,6 @@ SD_INLINE T across(Combine combine, Vector<T, N> value) {
     const typename Half::Tag half;
     return across(combine, combine(Half(hn::LowerHalf(half, value.raw)), Half(hn::UpperHalf(half, value.raw))));
   }
-}
-
-inline constexpr ptrdiff_t kLineBytes = 64;
-
-/// The address is formed as an integer because it may lie outside the operand, where a prefetch does nothing.
-SD_INLINE void prefetch(const void* from, ptrdiff_t ahead) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(from) + ahead));
 }
 
 /// A vector of elements as lanes; the vector form of folds::toLane.
