@@ -123,11 +123,15 @@ using ColumnSummaries = decltype(F::summarize(std::declval<ColumnPiece<F>>(), fo
 template <class F>
 using ColumnSummary = Array<typename ColumnSummaries<F>::Item::Lane, ColumnSummaries<F>::kSize>;
 
-/// Stops at a guess that does not hold. Returns the first lane that is left to do.
-template <class F, bool kGuessing, int kAbreast, bool kShort = false>
-SD_INLINE int summarizeColumnsFrom(int next, const Block& block, const folds::Settings& settings, char* summaries) {
+/// Stops at a guess that does not hold. Returns the first lane that is left to do. In one function with the other
+/// widths, the compiler would spill the accumulators of those that it takes for rare.
+template <class F, bool kGuessing, int kAbreast, bool kShort>
+[[gnu::noinline, gnu::flatten]] int summarizeWidth(int next, const Block& given, const folds::Settings& givenSettings,
+                                                   char* summaries) {
+  // Copies, which the stores of summaries cannot alias.
+  const Block block = given;
+  const folds::Settings settings = givenSettings;
   constexpr int kWidth = Run<F>::kWidth * kAbreast;
-  if (block.lanes < kWidth || next >= block.lanes) return next;
   // The fewer the rows, the further along each the prefetches must run to keep memory busy. But what is fetched a whole
   // tall piece ahead leaves the nearest cache before its use, which pays only where it comes from afar.
   const ptrdiff_t lead =
@@ -159,6 +163,12 @@ SD_INLINE int summarizeColumnsFrom(int next, const Block& block, const folds::Se
   return next;
 }
 
+template <class F, bool kGuessing, int kAbreast, bool kShort = false>
+SD_INLINE int summarizeColumnsFrom(int next, const Block& block, const folds::Settings& settings, char* summaries) {
+  if (block.lanes < Run<F>::kWidth * kAbreast || next >= block.lanes) return next;
+  return summarizeWidth<F, kGuessing, kAbreast, kShort>(next, block, settings, summaries);
+}
+
 /// Takes what it can of a block several vectors at a time. Returns the first lane that is left to do.
 template <class F>
 SD_INLINE int summarizeAbreast(const Block& block, const folds::Settings& settings, char* summaries) {
@@ -182,10 +192,7 @@ SD_INLINE int summarizeAbreast(const Block& block, const folds::Settings& settin
 }
 
 template <class F>
-[[gnu::flatten]] void summarizeColumns(const Block& given, const folds::Settings& givenSettings, char* summaries) {
-  // Copies, which the stores of summaries cannot alias.
-  const Block block = given;
-  const folds::Settings settings = givenSettings;
+void summarizeColumns(const Block& block, const folds::Settings& settings, char* summaries) {
   int lane = 0;
   if constexpr (!folds::kConverts<F>) {
     if (block.x.advance != 0) lane = summarizeAbreast<F>(block, settings, summaries);
