@@ -135,9 +135,9 @@ void OmpLaunchHelper::launch(int threads, LongType tasks, LongType bytes, const 
   Clock::duration own{};
   std::atomic<Clock::rep> longShares{0};
   const Clock::time_point start = Clock::now();
-// Each line that a worker reads of this stack is a wait for another core, so it gets values and not their addresses.
 #pragma omp parallel num_threads(size) firstprivate(call, closure, tasks, working)
   {
+    // Each line of the caller's stack is a wait, so a worker gets copies, and asks early for the rest.
     __builtin_prefetch(closure);
     const int thread = omp_get_thread_num();
     const int parts = std::min(working, omp_get_num_threads());

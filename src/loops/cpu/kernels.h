@@ -65,7 +65,7 @@ struct Strip {
 /// `lanes` pieces of `length` elements each.
 struct Block {
   Strip x;
-  Strip y;
+  Strip y;  ///< For pair folds only.
   int lanes;
   int length;
   int firstLane;          ///< Where the summaries go.

@@ -1,4 +1,4 @@
-// The host driver: shares tiles and chunks among threads, and merges chunks in order.
+// The host driver: folds tiles and their chunks on threads, and merges the chunks in order.
 #include <loops/cpu/all_pairs.h>
 #include <loops/cpu/prefetch.h>
 #include <loops/cpu/run.h>

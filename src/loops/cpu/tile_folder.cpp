@@ -191,7 +191,7 @@ void TileFolder::summarizeTransposed(Workspace& workspace, const Slab& slab) con
     return strip;
   };
   const Strip x = stripOf(job_.x, &Offsets::x, workspace.x);
-  const Strip y = job_.recipe.op.isPair() ? stripOf(job_.y, &Offsets::y, workspace.y) : x;
+  const Strip y = job_.recipe.op.isPair() ? stripOf(job_.y, &Offsets::y, workspace.y) : Strip{};
   kernels_.columns.summarize({x, y, std::max(slab.lanes * slab.layers, kernels_.vectorLanes), slab.length, 0, false},
                              job_.recipe.settings, workspace.summaries);
 }

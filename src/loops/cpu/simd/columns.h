@@ -31,6 +31,9 @@ class ColumnPiece {
   using V = Of<typename F::Lane>;
 
  public:
+  /// Each two vectors then hold the even and the odd columns of both, which saves a shuffle in every row.
+  static constexpr bool kAlternates = std::is_same_v<typename F::Element, bfloat16> && kAbreast >= 4 && !F::kPair;
+
   SD_INLINE ColumnPiece(const ColumnStrip& x, const ColumnStrip& y, int length) : x_(x), y_(y), length_(length) {}
 
   SD_INLINE int length() const { return length_; }
@@ -109,7 +112,10 @@ class ColumnPiece {
       if (Run<F>::prefetches(i)) prefetch(from, ahead + i * Run<F>::kVectorStep);
     }
     TADPOLE_UNROLL
-    for (int i = 0; i < kAbreast; ++i) folds::itemOf(vectors, i) = Run<F>::read(from + i * advance);
+    for (int i = 0; i < kAbreast; ++i) {
+      const char* at = from + i * advance;
+      folds::itemOf(vectors, i) = kAlternates ? Run<F>::readOneOfTwo(at, i % 2 != 0) : Run<F>::read(at);
+    }
     return vectors;
   }
 
@@ -156,7 +162,14 @@ template <class F, bool kGuessing, int kAbreast, bool kShort>
       for (int i = 0; i < summary.kSize; ++i) {
         auto* to = summaryField<typename ColumnSummary<F>::Item>(summaries, i) + block.firstLane + layer * block.lanes;
         TADPOLE_UNROLL
-        for (int k = 0; k < kAbreast; ++k) folds::itemOf(summary[i], k).store(to + lane + k * Run<F>::kWidth);
+        for (int k = 0; k < kAbreast; k += piece.kAlternates ? 2 : 1) {
+          const auto vector = folds::itemOf(summary[i], k);
+          if constexpr (piece.kAlternates) {
+            vector.storeAlternating(folds::itemOf(summary[i], k + 1), to + lane + k * Run<F>::kWidth);
+          } else {
+            vector.store(to + lane + k * Run<F>::kWidth);
+          }
+        }
       }
     }
   }

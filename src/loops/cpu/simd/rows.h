@@ -195,7 +195,8 @@ template <class F, bool kGuessing>
 SD_INLINE int summarizeRowsFrom(int lane, const Block& block, const folds::Settings& settings, char* summaries) {
   for (Floor<typename F::Lane> floor{}; lane < block.lanes; ++lane) {
     floor.isSet &= block.oneTad;
-    const RowPiece<F> piece(block.x.data + lane * block.x.step, block.y.data + lane * block.y.step, block, floor);
+    const char* x = block.x.data + lane * block.x.step;
+    const RowPiece<F> piece(x, F::kPair ? block.y.data + lane * block.y.step : x, block, floor);
     bool holds = true;
     auto summary = summaryOf<F, kGuessing>(piece, settings, holds);
     if (!holds) break;

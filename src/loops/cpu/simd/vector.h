@@ -57,6 +57,7 @@ struct Vector {
 
   SD_INLINE static Vector laneNumbers() { return hn::Iota(Tag(), 0); }
   SD_INLINE void store(T* to) const { hn::StoreU(raw, Tag(), to); }
+  SD_INLINE void storeAlternating(Vector odd, T* to) const { hn::StoreInterleaved2(raw, odd.raw, Tag(), to); }
 
   SD_INLINE friend Vector operator+(Vector a, Vector b) { return hn::Add(a.raw, b.raw); }
   SD_INLINE friend Vector operator-(Vector a, Vector b) { return hn::Sub(a.raw, b.raw); }
