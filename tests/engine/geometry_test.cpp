@@ -28,8 +28,9 @@ void expectSharedWhole(const Launch& launch, const Geometry& geometry, const Ker
   if (sharing.lanesAdjacent) {
     EXPECT_EQ(lanes * groups % 32, 0) << "shuffles need whole warps";
   }
-  if (launch.neighbours > 1 && launch.tiles > 1) {
-    EXPECT_EQ(groups * launch.block % launch.neighbours, 0) << "a tile holds whole outputs";
+  if (const Neighbours& neighbours = launch.neighbours; neighbours.count > 1 && launch.tiles > 1) {
+    EXPECT_EQ(groups * launch.block % (LongType{neighbours.count} * neighbours.spacing), 0)
+        << "a tile holds whole outputs";
   }
   if (launch.posts) {
     EXPECT_LE(geometry.splits, lanes);

@@ -87,9 +87,14 @@ TEST_P(EveryOp, ReducesStacksOfSmallMatrices) {
     const auto between = [&](int64_t low, int64_t high) { return c.random.between(low, high); };
     c.add({{between(33, 140), between(2, 9), between(2, 9)}, {1}});
     c.add({{between(33, 70), between(40, 140), between(2, 3)}, {1}});
+    c.add({{between(1, 7), 4 * between(65, 120), between(2, 7)},
+           c.random.pick<Longs>({{1}, {1}, {0, 1}}),
+           c.random.pick({Layout::RowMajor, Layout::Padded})});
     c.add({{between(2, 40), between(2, 6), between(10, 70)}, {1}});
     c.add({{c.random.pick<int64_t>({37, 515}), between(2, 3), between(2, 20)}, {1}, Layout::ColumnMajor});
     c.add({{between(2, 5), between(33, 200), between(2, 9)}, {0, 2}});
+    c.add({{between(11, 31), between(33, 70), between(2, 9)}, {0, 2}});
+    c.add({{between(100, 200), 2, between(16, 33)}, {1}});
     c.add({{between(2, 5), between(513, 600), 2}, {2}});
     c.add({{between(2, 9), between(130, 200)}, {0}, Layout::Broadcast});
     c.add({{between(32, 140), between(2, 5), between(2, 13)}, {0, 2}});

@@ -29,6 +29,7 @@ std::vector<Shape> shapesFor(const Op& op, const Type& type) {
                             {"columns", false, {{50, 40}, {0}}},
                             {"columns", true, {{601, 37}, {0}}},
                             {"columns", true, {{601, 9, 5}, {0, 2}}},
+                            {"columns", false, {{5, 260, 3}, {1}}},
                             {"strided", false, {{3, 67}, {1}, Layout::Stepped}},
                             {"strided", true, {{13'001}, {}, Layout::Stepped}}};
   if (op.isPair()) {

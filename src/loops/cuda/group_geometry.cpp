@@ -30,10 +30,11 @@ class GroupArranger : Sharer {
   Geometry arrange() {
     if (suitsNeighbours()) {
       Job spread = job;
-      const Axis stub = spreadInnermost(spread.plan);
-      launch.neighbours = static_cast<int>(stub.extent);
-      launch.neighbourWeight = stub.stride.out;
-      return GroupArranger({launch, spread, kernels, multiprocessors}).columns();
+      return neighbouringColumns(spread, spreadInnermost(spread.plan), 1);
+    }
+    if (const LongType rows = rowsForWholeWords(); rows > 1) {
+      Job wide = job;
+      return neighbouringColumns(wide, widenRows(wide.plan, rows), plan.kept[0].extent);
     }
     if (hasStubbyRows()) return stubbyRows();
     const Axis& along = plan.reduced[0];
@@ -140,6 +141,24 @@ class GroupArranger : Sharer {
            plan.reduced[1].extent >= kFewestRowsForNeighbours;
   }
 
+  /// How many rows of a few dense and narrow columns to take as one, so that no part of a word is wasted.
+  LongType rowsForWholeWords() const {
+    const Axis& across = plan.kept[0];
+    if (kernels.words.function == nullptr || across.extent == 1 || across.extent >= kWarp || across.stride.x != 1 ||
+        !rowsTouch(plan))
+      return 1;
+    const LongType rows = kernels.words.columns / std::gcd(across.extent, kernels.words.columns);
+    return plan.reduced[0].extent % rows == 0 && plan.reduced[0].extent >= 2 * rows * kFewestRowsForNeighbours ? rows
+                                                                                                               : 1;
+  }
+
+  /// Arranges a job in which `merged`, a reduced axis of this one, has become columns that lie `spacing` apart.
+  Geometry neighbouringColumns(const Job& wider, const Axis& merged, LongType spacing) {
+    launch.neighbours = {static_cast<int>(merged.extent), static_cast<int>(spacing), merged.stride.out, plan.outputs,
+                         Divisor::of(plan.kept[0].extent)};
+    return GroupArranger({launch, wider, kernels, multiprocessors}).columns();
+  }
+
   /// Whether the innermost axis is a reduced one too short for pieces, with a longer one further out.
   bool hasStubbyRows() const {
     const Axis& inner = plan.reduced[0];
@@ -193,9 +212,10 @@ class GroupArranger : Sharer {
   dim3 blockForStrips(const Kernel& kernel, LongType inRow) const {
     const LongType threads = blockThreads(kernel);
     // A strip holds whole outputs.
-    const LongType unit = launch.neighbours > 1 ? launch.neighbours / std::gcd(launch.neighbours, launch.block) : 1;
+    const int neighbours = launch.neighbours.count;
+    const LongType unit = neighbours > 1 ? neighbours / std::gcd(neighbours, launch.block) : 1;
     // Equal strips where a row has only a few, so that no block is left short of work.
-    const LongType strip = threads / (launch.neighbours > 1 && (inRow > threads || kernel.columns > 1) ? 2 : 4);
+    const LongType strip = threads / (neighbours > 1 && (inRow > threads || kernel.columns > 1) ? 2 : 4);
     const LongType even = inRow < 8 * strip ? ceilDiv(inRow, ceilDiv(inRow, strip)) : strip;
     const LongType narrowest = std::min(roundUp(even, unit), std::max(strip / unit, LongType{1}) * unit);
     const auto blockWith = [&](LongType lanes) { return dim3(threads / lanes / unit * unit, lanes); };

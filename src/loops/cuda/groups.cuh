@@ -10,10 +10,11 @@
 
 namespace tadpole::gpu {
 
-/// Such a fold takes pieces of twice the size, and so half as many merges.
+/// Such a fold takes pieces of twice the size, and so half as many merges. So many 16-bit floats would be too long a
+/// chain of roundings.
 template <class F>
-inline constexpr bool kMergesSlowly =
-    !F::kPair && !folds::kConverts<F> && sizeof(typename F::Partial) >= 24 && sizeof(typename F::Element) >= 4;
+inline constexpr bool kMergesSlowly = !F::kPair && !folds::kConverts<F> && sizeof(typename F::Partial) >= 24 &&
+                                      (sizeof(typename F::Element) >= 4 || folds::LoadsAsReal<typename F::Element>);
 
 /// The blocks on a multiprocessor that leave a thread enough registers: 64, 80 or 128.
 constexpr int residentBlocksFor(int loadedBytes, int stateBytes) {
@@ -179,7 +180,7 @@ __global__ void __launch_bounds__(kBlockThreads, Reader::kResidentBlocks)
     for (int i = outputs.count > 0 ? seat.lane : used; i < used; i += seat.lanes)
       partials.merge(loadSaved(saved + placeOf(slot + i * spacing)), launch.settings);
   }
-  if (Reader::kPacket == 1 && launch.neighbours > 1) {
+  if (Reader::kPacket == 1 && launch.neighbours.count > 1) {
     writeNeighbours<Reader>(partials, launch, seat, tile);
   } else if (isLeader) {
     writeOutputs(partials, outputs.count, launch, outputs.at, launch.across.stride);

@@ -89,6 +89,15 @@ struct Sharing {
   bool stopsEarly;
 };
 
+/// Columns that make one output. A block has all of an output's.
+struct Neighbours {
+  int count;
+  int spacing;      ///< Columns from each to the next; those between belong to the next outputs.
+  LongType weight;  ///< The index from each to the next.
+  LongType outputs;
+  Divisor outputsAcross;
+};
+
 /// Strides count elements. What a kernel reads first comes first, since each line of this is a cache miss.
 struct Launch {
   LongType tiles;
@@ -108,9 +117,7 @@ struct Launch {
   char* scratch;
   int fanIn;   ///< Splits that one block merges: a power of two.
   bool posts;  ///< The last split waits for the others' partials.
-  /// Adjacent columns that make one output, and the index from each to the next.
-  int neighbours;
-  LongType neighbourWeight;
+  Neighbours neighbours;
 
   Stage xStage;
   Stage yStage;

@@ -112,9 +112,11 @@ template <class Reader, class Partials>
 __device__ __forceinline__ void writeNeighbours(Partials partials, const Launch& launch, const Seat& seat,
                                                 LongType tile) {
   using Partial = typename Partials::Item;
-  const unsigned neighbours = launch.neighbours;
-  const unsigned width = seat.groups * Reader::kColumns;
-  const auto outputs = static_cast<unsigned>(min(launch.across.extent - tile * width, LongType{width})) / neighbours;
+  const unsigned neighbours = launch.neighbours.count;
+  const unsigned spacing = launch.neighbours.spacing;
+  const unsigned inTile = seat.groups * Reader::kColumns / neighbours;
+  const auto outputs = static_cast<unsigned>(min(launch.neighbours.outputs - tile * inTile, LongType{inTile}));
+  const auto firstColumnOf = [&](unsigned output) { return output + (output - output % spacing) * (neighbours - 1); };
   const unsigned thread = seat.group + seat.groups * seat.lane;
   const unsigned threads = seat.groups * seat.lanes;
   auto* columns = reinterpret_cast<Partial*>(exchange<Reader, Partials>());
@@ -122,7 +124,7 @@ __device__ __forceinline__ void writeNeighbours(Partials partials, const Launch&
   TADPOLE_UNROLL
   for (int c = 0; c < Reader::kColumns; ++c) {
     const unsigned column = seat.group * Reader::kColumns + c;
-    if constexpr (folds::Indexed<Partial>) partials[c].shift(column % neighbours * launch.neighbourWeight);
+    if constexpr (folds::Indexed<Partial>) partials[c].shift(column / spacing % neighbours * launch.neighbours.weight);
     if (seat.lane == 0) columns[column] = partials[c];
   }
   __syncthreads();
@@ -132,16 +134,19 @@ __device__ __forceinline__ void writeNeighbours(Partials partials, const Launch&
     count -= upper;
 #pragma unroll 1
     for (unsigned i = thread; i < outputs * upper; i += threads) {
-      Partial* into = columns + i / upper * neighbours + i % upper;
+      Partial* into = columns + firstColumnOf(i / upper) + i % upper * spacing;
       Partial partial = *into;
-      partial.merge(into[count], launch.settings);
+      partial.merge(into[count * spacing], launch.settings);
       *into = partial;
     }
     __syncthreads();
   }
 #pragma unroll 1
-  for (unsigned i = thread; i < outputs; i += threads)
-    writeOutputs(columns[i * neighbours], launch, launch.across.stride * (tile * (width / neighbours) + i));
+  for (unsigned i = thread; i < outputs; i += threads) {
+    LongType row = tile * inTile + i;
+    const Offsets inRow = launch.across.stride * launch.neighbours.outputsAcross.take(row);
+    writeOutputs(columns[firstColumnOf(i)], launch, locate(inRow, launch.axes + 1, launch.keptAxes - 1, row));
+  }
 }
 
 }  // namespace tadpole::gpu

@@ -30,8 +30,9 @@ Kernels kernelsOf() {
     if constexpr (kBytes <= 2 && sizeof(typename F::Partial) == 4)
       kernels.staged[2] = reinterpret_cast<const void*>(reduceStaged<F, kBatches[2]>);
     // A float sum is one chain of roundings.
-    constexpr bool kIsExact = std::is_integral_v<typename F::Lane> &&
-                              (sizeof(typename F::Element) < 8 || folds::kIsBits<typename F::Element>);
+    constexpr bool kIsExact =
+        (std::is_integral_v<typename F::Lane> && (kBytes < 8 || folds::kIsBits<typename F::Element>)) ||
+        (folds::LoadsAsReal<typename F::Element> && kBytes == 2);
     kernels.longestStaged = kIsExact ? 255 : 56;
   }
   if constexpr (F::kPair) {
