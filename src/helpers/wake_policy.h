@@ -23,7 +23,7 @@ class WakePolicy {
   bool wantsTeam(LongType bytes, Clock::time_point now) {
     recentBytes_ = std::min((now - lastCall_ < kAwake ? recentBytes_ : 0) + bytes, kWakingBytes);
     lastCall_ = now;
-    return recentBytes_ == kWakingBytes && (now >= aloneUntil_ || bytes > stallBytes_);
+    return recentBytes_ == kWakingBytes && (now >= aloneUntil_ || now < retryUntil_ || bytes > stallBytes_);
   }
 
   /// On a busy machine each call can wait out a time slice, so the caller then works alone, for longer each time.
@@ -34,7 +34,10 @@ class WakePolicy {
     pause_ = loss < kStall ? 0 : std::clamp(2 * pause_, 1, kLongestPause);
     aloneUntil_ = end + loss * pause_;
     stallBytes_ = loss / std::chrono::microseconds(1) * kBytesPerMicrosecond;
-    lastCall_ = end;
+    // Waking can be slow by itself, and would be again after each pause. So a team that has just woken gets another
+    // call.
+    retryUntil_ = start - lastTeam_ > kAwake ? end + kAwake : end;
+    lastCall_ = lastTeam_ = end;
   }
 
  private:
@@ -43,7 +46,9 @@ class WakePolicy {
   LongType recentBytes_ = 0;
   LongType stallBytes_ = 0;  ///< A larger job gains from the team even if it stalls again.
   Clock::time_point lastCall_;
+  Clock::time_point lastTeam_;
   Clock::time_point aloneUntil_;
+  Clock::time_point retryUntil_;
   int pause_ = 0;  ///< In multiples of the last loss.
 };
 

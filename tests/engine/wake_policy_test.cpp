@@ -35,5 +35,13 @@ TEST(WakePolicy, PausesLongerAfterEachStallAndForgetsThemAfterAGain) {
   expectPause(5ms);
 }
 
+TEST(WakePolicy, PausesAfterASlowWakingOnlyIfTheNextCallStallsToo) {
+  WakePolicy policy;
+  policy.record(1ms, kStart, kStart + 6ms);
+  EXPECT_TRUE(policy.wantsTeam(kLarge, kStart + 7ms));
+  policy.record(1ms, kStart + 7ms, kStart + 13ms);
+  EXPECT_FALSE(policy.wantsTeam(kLarge, kStart + 14ms));
+}
+
 }  // namespace
 }  // namespace tadpole
