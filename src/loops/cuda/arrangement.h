@@ -8,6 +8,7 @@
 namespace tadpole::gpu {
 
 inline constexpr LongType kWarp = 32;
+inline constexpr LongType kLineBytes = 128;
 struct Arrangement {
   Launch& launch;
   const Job& job;

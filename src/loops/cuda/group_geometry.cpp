@@ -100,6 +100,13 @@ class GroupArranger : Sharer {
     return std::min<LongType>(powerAtMost((rowBytes + 64) / (isHeavy ? 128 : 96)), 4);
   }
 
+  /// The lanes for each of many rows that follow each other. The more that a turn loads, the fewer turns a lane needs.
+  LongType lanesInRun(LongType pieces, bool fillsLines) const {
+    if (isPair() && plan.kept[0].stride.y != 0) return pieces;
+    if (isPair() && job.elementBytes > 1) return fillsLines ? pieces / 2 : 2 * pieces / 3;
+    return kernels.partialBytes > 16 ? pieces / fewestTurns() : (job.elementBytes < 4 ? 1 : 2) * pieces / 3;
+  }
+
   Geometry rows() {
     const bool inPackets = suitsPackets();
     const Kernel& kernel = inPackets ? kernels.rows : kernels.strided;
@@ -117,15 +124,19 @@ class GroupArranger : Sharer {
     const LongType most = threads / neighbours;
     // Rows that follow each other are prefetched as one run, which makes up for lanes with few turns.
     const bool isRun = inPackets && sharing_.rows == 1 && plan.kept[0].stride.x == launch.along.extent;
-    const LongType wanted = isRun && (isPair() || kernels.partialBytes <= 16)
-                                ? (job.elementBytes < 4 ? 1 : 2) * pieces / 3
-                                : (interleaves ? piecesInRow(kernel) : pieces) / fewestTurns();
-    const LongType narrow = std::min(std::clamp(powerAtMost(wanted), fewest, kWarp), most);
+    const bool fillsLines = rowBytes % kLineBytes == 0;
+    const LongType wanted =
+        isRun ? lanesInRun(pieces, fillsLines) : (interleaves ? piecesInRow(kernel) : pieces) / fewestTurns();
+    // Elements that are loaded singly leave a lane time for a wider merge, unless they are converted too.
+    const bool isStepped = !inPackets && kernels.rows.function != nullptr && sharing_.rows == 1;
+    const LongType narrow = std::min(std::clamp(powerAtMost(wanted), fewest, isStepped ? threads : kWarp), most);
     const LongType lanes = std::min(widened(narrow, most, kernel), inPackets ? lanesForOneWave(kernel) : most);
     // In a long queue of blocks, smaller ones give their places up sooner.
     const bool isQueue = launch.groups / kBlockThreads >= residentBlocks(kernel) * kManyWaves / lanes;
-    const LongType groups = (isQueue && 2 * lanes <= most ? threads / 2 : threads) / lanes;
-    if (isRun && isQueue && (lanes < kWarp || !sharing_.xAligned) && rowBytes <= lanes * kMostPrefetchedBytes) {
+    const LongType shrink = !isQueue ? 1 : std::min<LongType>(isPair() && isRun ? 4 : 2, powerAtMost(most / lanes));
+    const LongType groups = threads / shrink / lanes;
+    const bool readsWholeLines = isPair() ? fillsLines && lanes * kPacketBytes >= kLineBytes : lanes >= kWarp;
+    if (isRun && isQueue && !(readsWholeLines && sharing_.xAligned) && rowBytes <= lanes * kMostPrefetchedBytes) {
       sharing_.xRunBytes = static_cast<int>(groups * rowBytes);
       sharing_.yRunBytes = plan.kept[0].stride.y == launch.along.extent ? sharing_.xRunBytes : 0;
     }
@@ -191,7 +202,7 @@ class GroupArranger : Sharer {
     const Kernel& kernel = across.stride.x == 1 && kernels.words.function != nullptr ? kernels.words : kernels.strided;
     launch.groups = setKept(0, std::min<LongType>(kernel.columns, across.extent));
     setAlignment(across, 4);
-    sharing_.usesLines = across.stride.x == 1 && across.extent * job.elementBytes >= 128;
+    sharing_.usesLines = across.stride.x == 1 && across.extent * job.elementBytes >= kLineBytes;
     const LongType inRow = ceilDiv(across.extent, launch.block);
     const dim3 block = inRow < kWarp ? blockForFewColumns(kernel, inRow) : blockForStrips(kernel, inRow);
     return share(across.stride.x == 1 ? "columns" : "strided", kernel, block);

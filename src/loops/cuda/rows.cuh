@@ -8,15 +8,16 @@ namespace tadpole::gpu {
 
 using Packet = Array<uint32_t, 4>;
 
-/// The bytes of a packet that lie inside the operand, for the few at its ends.
-inline __device__ __noinline__ uint4 loadEdge(const char* from, const char* end) {
-  uint64_t halves[2] = {};
-#pragma unroll 1
-  for (int i = static_cast<int>(min(end - from, ptrdiff_t{kPacketBytes})) - 1; i >= 0; --i) {
-    halves[1] = halves[1] << 8 | halves[0] >> 56;
-    halves[0] = halves[0] << 8 | loadGlobal<uint8_t>(from + i);
-  }
-  return bitCast<uint4>(halves);
+/// The elements of a packet that lie inside the operand, for the few at its ends. A y of one TAD has its end in every
+/// row, so the loads must not wait for each other.
+template <int kBytes>
+__device__ __noinline__ uint4 loadEdge(const char* from, const char* end) {
+  using Stored = std::make_unsigned_t<folds::SignedOfSize<kBytes>>;
+  const int bytes = static_cast<int>(min(end - from, ptrdiff_t{kPacketBytes}));
+  Array<Stored, kPacketBytes / kBytes> elements;
+  TADPOLE_UNROLL
+  for (int i = 0; i < elements.kSize; ++i) elements[i] = i * kBytes < bytes ? loadGlobal<Stored>(from + i * kBytes) : 0;
+  return bitCast<uint4>(elements);
 }
 
 /// Asks the second-level cache for the whole packets of a run that lie inside the operand.
@@ -69,7 +70,10 @@ __device__ __forceinline__ Array<Packet, kPackets> loadPackets(const Source& sou
   } else {
     TADPOLE_UNROLL
     for (int i = 0; i < kPackets; ++i) {
-      if (i < count) packets[i] = bitCast<Packet>(loadEdge(from + i * step, source.end));
+      if (i >= count) continue;
+      const char* at = from + i * step;
+      packets[i] =
+          bitCast<Packet>(isAligned && i + 1 < count ? loadGlobal<uint4>(at) : loadEdge<kElementBytes>(at, source.end));
     }
   }
   return packets;

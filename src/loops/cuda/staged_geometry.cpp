@@ -24,8 +24,7 @@ constexpr LongType kShallowWideColumns = 76;
 constexpr LongType kFewRows = 32;
 constexpr LongType kShortRowBytes = 64;
 
-/// What a transposing tile reads together at least, and would like to write together.
-constexpr LongType kLineBytes = 128;
+/// What a transposing tile would like to write together. It reads a cache line at least.
 constexpr LongType kWrittenBytes = 64;
 
 /// What a tile covers: the TADs of a block of `across`, by `downBlock` of `down`.
