@@ -131,8 +131,11 @@ void runOnePiece(const Job& job, const Kernels& kernels) {
   const Offsets& origin = job.plan.origin;
   const int length = static_cast<int>(job.plan.length);
   Workspace& workspace = callerWorkspace();
-  const Block block{{job.x.data + origin.x * job.elementBytes, 0, 0, 0},
-                    {job.y.data + origin.y * job.elementBytes, 0, 0, 0},
+  // A block of mostly zeros would be cleared by a string instruction, which is slow to start.
+  const int bytes = job.elementBytes;
+  const ptrdiff_t rowBytes = ptrdiff_t{length} * bytes;
+  const Block block{{job.x.data + origin.x * bytes, rowBytes, bytes, 0},
+                    {job.y.data + origin.y * bytes, rowBytes, bytes, 0},
                     1,
                     length,
                     0,
