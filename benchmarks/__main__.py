@@ -29,6 +29,7 @@ def _parse() -> argparse.Namespace:
 
     add = parser.add_argument_group("workloads").add_argument
     add("--rows", type=_names, default=["*"], help="names or patterns, such as 'whole-*,row-sum'")
+    add("--rounds", type=int, help="turns for each contestant (default: 3 on the host, 1 on a GPU)")
     add("--peers", type=_names, help="none, all, or some of torch,numpy,compiled (host) or torch,cub,compiled,jax,cupy")
 
     add = parser.add_argument_group("sweep").add_argument
@@ -82,6 +83,7 @@ def main() -> int:
     if options.isa:
         library.use_instruction_set(options.isa)
     machine = Gpu(library) if options.device == "gpu" else Host(library, options.threads)
+    machine.rounds = options.rounds or machine.rounds
     roofs = (f"{machine.read_speed_at(size << 20) / 1e9:.0f} at {size} MiB" for size in (1, 16, 256, 1024))
     print(f"{machine.description}. Read roof in GB/s: {', '.join(roofs)}")
 
