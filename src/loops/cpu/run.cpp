@@ -129,17 +129,15 @@ bool isOnePiece(const Job& job, const Kernels& kernels) {
 
 void runOnePiece(const Job& job, const Kernels& kernels) {
   const Offsets& origin = job.plan.origin;
-  const int length = static_cast<int>(job.plan.length);
   Workspace& workspace = callerWorkspace();
-  // A block of mostly zeros would be cleared by a string instruction, which is slow to start.
-  const int bytes = job.elementBytes;
-  const ptrdiff_t rowBytes = ptrdiff_t{length} * bytes;
-  const Block block{{job.x.data + origin.x * bytes, rowBytes, bytes, 0},
-                    {job.y.data + origin.y * bytes, rowBytes, bytes, 0},
-                    1,
-                    length,
-                    0,
-                    false};
+  // Field by field: a braced block is first cleared by a string instruction, which is slow to start.
+  Block block;
+  block.x = {job.x.data + origin.x * job.elementBytes, 0, 0, 0};
+  block.y = {job.y.data + origin.y * job.elementBytes, 0, 0, 0};
+  block.lanes = 1;
+  block.length = static_cast<int>(job.plan.length);
+  block.firstLane = 0;
+  block.oneTad = false;
   kernels.rows.summarize(block, job.recipe.settings, workspace.summaries);
   finishInto(job, {workspace.summaryTile(), kernels.rows.finish}, 0, 1, {}, {});
 }
